@@ -1,0 +1,20 @@
+//! Compiles the contract with `protox`, so that the build needs no `protoc`.
+
+use std::{env, error::Error, fs, path::PathBuf};
+
+use prost::Message;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-changed=proto");
+    let descriptors = protox::compile(["sudoku/v1/sudoku.proto"], ["proto"])?;
+
+    // Reflection serves these bytes.
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    fs::write(out.join("descriptors.bin"), descriptors.encode_to_vec())?;
+
+    tonic_prost_build::configure()
+        .bytes(".sudoku.v1")
+        .server_mod_attribute(".", "#[doc(hidden)]")
+        .compile_fds(descriptors)?;
+    Ok(())
+}

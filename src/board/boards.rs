@@ -1,0 +1,183 @@
+//! Many checked boards in one allocation.
+
+use super::{Board, BoardError, Shape, symbols};
+
+/// A list of checked boards of any mix of shapes, stored back to back.
+#[derive(Clone, Debug, Default)]
+pub struct Boards {
+    entries: Vec<Entry>,
+    cells: Vec<u8>,
+    marks: Vec<u32>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Entry {
+    shape: Shape,
+    cells: usize,
+    marks: Option<u32>,
+}
+
+impl Boards {
+    /// An empty list.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The number of boards.
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// Whether there is no board.
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    /// Removes every board, and keeps the memory.
+    pub fn clear(&mut self) {
+        self.entries.clear();
+        self.cells.clear();
+        self.marks.clear();
+    }
+
+    /// Adds a board written row by row in `1-9A-P`, with `.` for a blank. White space is skipped.
+    /// Without a shape, the number of cells gives the default one. An error adds nothing.
+    pub fn push_text(&mut self, text: &str, shape: Option<Shape>) -> Result<(), BoardError> {
+        let plain = fit(text.len(), shape).ok();
+        if plain.is_some_and(|shape| self.push_packed(text.as_bytes(), shape).is_ok()) {
+            return Ok(());
+        }
+        let symbols = || text.chars().filter(|c| !matches!(c, ' ' | '\t'..='\r'));
+        let shape = fit(symbols().count(), shape)?;
+        let text: String = symbols().collect();
+        symbols::check(text.as_bytes(), shape)?;
+        self.push_packed(text.as_bytes(), shape)
+    }
+
+    /// Adds boards written back to back, one byte for each cell. An error adds nothing.
+    pub fn push_packed(&mut self, text: &[u8], shape: Shape) -> Result<(), BoardError> {
+        let (start, size) = (self.cells.len(), shape.cells());
+        let cells = text.len() % size;
+        if cells != 0 {
+            return Err(BoardError::CellCount { cells, shape });
+        }
+        if !symbols::read(text, shape, &mut self.cells) {
+            self.cells.truncate(start);
+            return text.chunks(size).try_for_each(|text| symbols::check(text, shape));
+        }
+        self.entries.extend((0..text.len() / size).map(|i| Entry {
+            shape,
+            cells: start + i * size,
+            marks: None,
+        }));
+        Ok(())
+    }
+
+    /// Adds a board with pencilmarks. Empty `text` means that every cell is blank.
+    pub(crate) fn push_marked(
+        &mut self,
+        text: &str,
+        marks: &[u32],
+        shape: Option<Shape>,
+    ) -> Result<(), BoardError> {
+        let mut clues = Self::new();
+        if text.is_empty() {
+            let shape = fit(marks.len(), shape)?;
+            clues.push(Board::new(shape, &vec![0; shape.cells()]));
+        } else {
+            clues.push_text(text, shape)?;
+        }
+        let Board { shape, cells, .. } = clues.get(0);
+        if marks.len() != cells.len() {
+            return Err(BoardError::MarkCount { sets: marks.len(), shape });
+        }
+        if let Some(cell) = marks.iter().position(|&set| set > shape.all_digits()) {
+            return Err(BoardError::Mark { cell, shape });
+        }
+        self.push(Board { shape, cells, marks: Some(marks) });
+        Ok(())
+    }
+
+    pub(crate) fn push(&mut self, board: Board<'_>) {
+        self.entries.push(Entry {
+            shape: board.shape,
+            cells: self.cells.len(),
+            marks: board.marks.map(|_| self.marks.len() as u32),
+        });
+        self.cells.extend_from_slice(board.cells);
+        self.marks.extend_from_slice(board.marks.unwrap_or_default());
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, index: usize) -> Board<'_> {
+        let Entry { shape, cells, marks } = self.entries[index];
+        Board {
+            shape,
+            cells: &self.cells[cells..][..shape.cells()],
+            marks: marks.map(|start| &self.marks[start as usize..][..shape.cells()]),
+        }
+    }
+
+    pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = Board<'_>> {
+        (0..self.len()).map(|index| self.get(index))
+    }
+}
+
+/// The shape of a board with this many cells.
+fn fit(cells: usize, stated: Option<Shape>) -> Result<Shape, BoardError> {
+    match stated {
+        Some(shape) if shape.cells() == cells => Ok(shape),
+        Some(shape) => Err(BoardError::CellCount { cells, shape }),
+        None => Shape::for_cells(cells).ok_or_else(|| BoardError::for_cell_count(cells)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn error(text: &str, shape: Option<Shape>) -> String {
+        let mut boards = Boards::new();
+        let error = boards.push_text(text, shape).unwrap_err();
+        assert!(boards.is_empty() && boards.cells.is_empty());
+        error.to_string()
+    }
+
+    #[test]
+    fn white_space_case_and_zeros_are_read() {
+        let mut boards = Boards::new();
+        boards.push_text("12 .0\n..21\r\n\t....\x0b4..3", None).unwrap();
+        boards.push_text(&format!("aG{}", ".".repeat(254)), None).unwrap();
+        assert_eq!(symbols::to_string(boards.get(0).cells), "12....21....4..3");
+        assert_eq!(boards.get(1).cells[..3], [10, 16, 0]);
+    }
+
+    #[test]
+    fn white_space_that_brings_the_length_to_another_size_is_still_skipped() {
+        let mut boards = Boards::new();
+        boards.push_text(&format!("{:36}", ".".repeat(16)), None).unwrap();
+        assert_eq!(boards.get(0).shape.side(), 4);
+    }
+
+    #[test]
+    fn errors_name_the_cause_and_the_place() {
+        let dots = |count| ".".repeat(count);
+        assert_eq!(error(&dots(80), None), "80 cells, but a 9x9 board has 81");
+        assert_eq!(error("", Some(Shape::CLASSIC)), "0 cells, but a 9x9 board has 81");
+        assert_eq!(error(&dots(162), Some(Shape::CLASSIC)), "162 cells, but a 9x9 board has 81");
+        assert!(error(&dots(49), None).contains("7x7"));
+        assert!(error(&format!("....5{}", dots(11)), None).starts_with("'5' at row 2, column 1"));
+        assert!(error(&format!("５{}", dots(80)), None).starts_with("'５' at row 1, column 1"));
+        assert!(error(&format!("\x1b{}", dots(80)), None).starts_with("'\\u{1b}' at"));
+        assert!(error(&format!("0{}", dots(255)), None).contains("hexadecimal"));
+    }
+
+    #[test]
+    fn pencilmarks_must_fit_the_board() {
+        let mut boards = Boards::new();
+        assert!(boards.push_marked("", &[16; 16], None).is_err());
+        assert!(boards.push_marked(&".".repeat(16), &[1; 81], None).is_err());
+        boards.push_marked("", &[5; 16], None).unwrap();
+        assert_eq!((boards.len(), boards.get(0).allowed(3)), (1, 5));
+    }
+}

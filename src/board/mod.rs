@@ -1,0 +1,73 @@
+//! Shapes, symbols and checked boards.
+//!
+//! A cell is a byte: 0 for a blank, or a digit from 1 to the board's side. A set of digits is a
+//! `u32` in which bit 0 stands for the digit 1.
+
+mod boards;
+mod conflict;
+mod error;
+mod shape;
+pub(crate) mod symbols;
+
+pub use boards::Boards;
+pub(crate) use conflict::Conflict;
+pub use error::BoardError;
+pub use shape::Shape;
+pub(crate) use shape::Unit;
+
+/// A view of one board whose size and digits fit its shape. Its clues may still conflict.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Board<'a> {
+    pub shape: Shape,
+    pub cells: &'a [u8],
+    /// Pencilmarks: the digits allowed in each cell.
+    pub marks: Option<&'a [u32]>,
+}
+
+impl<'a> Board<'a> {
+    /// A board without pencilmarks, from cells that are known to fit `shape`.
+    pub fn new(shape: Shape, cells: &'a [u8]) -> Self {
+        debug_assert_eq!(cells.len(), shape.cells());
+        Self { shape, cells, marks: None }
+    }
+
+    pub fn clue_count(self) -> u32 {
+        // Narrow sums vectorise well, and a run of 240 cannot overflow one.
+        let count = |run: &[u8]| run.iter().map(|&cell| u8::from(cell != 0)).sum::<u8>();
+        self.cells.chunks(240).map(count).map(u32::from).sum()
+    }
+
+    pub fn is_complete(self) -> bool {
+        !self.cells.contains(&0)
+    }
+
+    /// The digits that the cell's own clue and pencilmarks allow, whatever its peers hold.
+    pub fn allowed(self, cell: usize) -> u32 {
+        let by_clue = match self.cells[cell] {
+            0 => self.shape.all_digits(),
+            digit => bit(digit),
+        };
+        self.marks.map_or(by_clue, |marks| by_clue & marks[cell])
+    }
+
+    /// The cells where `answer` changes or blanks one of this board's clues.
+    pub fn changed_clues(self, answer: Board<'_>) -> Vec<usize> {
+        (0..self.cells.len())
+            .filter(|&cell| self.cells[cell] != 0 && self.cells[cell] != answer.cells[cell])
+            .collect()
+    }
+}
+
+/// The set that holds only `digit`.
+pub(crate) const fn bit(digit: u8) -> u32 {
+    1 << (digit - 1)
+}
+
+/// The digits of a set, in rising order.
+pub(crate) fn digits(mut set: u32) -> impl Iterator<Item = u8> {
+    std::iter::from_fn(move || {
+        let digit = (set != 0).then(|| set.trailing_zeros() as u8 + 1)?;
+        set &= set - 1;
+        Some(digit)
+    })
+}

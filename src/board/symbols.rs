@@ -1,0 +1,75 @@
+//! The API's alphabet: `1-9` then `A-P`, with `.` for a blank.
+//!
+//! The loops here have no branches, so that the compiler turns them into vector code.
+
+use super::{BoardError, Shape};
+
+/// What [`cell`] gives for a byte that is no symbol; it is above every side.
+const INVALID: u8 = u8::MAX;
+
+/// The symbol of a cell, as an ASCII byte.
+pub const fn symbol(cell: u8) -> u8 {
+    let offset = if cell > 9 { b'A' - 10 } else { b'0' };
+    if cell == 0 { b'.' } else { cell.wrapping_add(offset) }
+}
+
+/// The cell that a byte stands for. `zero` is the meaning of `0`.
+const fn cell(byte: u8, zero: u8) -> u8 {
+    let digit = byte.wrapping_sub(b'1');
+    let letter = (byte | 0x20).wrapping_sub(b'a');
+    let mut cell = INVALID;
+    cell = if digit < 9 { digit.wrapping_add(1) } else { cell };
+    cell = if letter < 26 { letter.wrapping_add(10) } else { cell };
+    cell = if byte == b'0' { zero } else { cell };
+    if byte == b'.' { 0 } else { cell }
+}
+
+/// Appends the symbols of `cells` to `text`.
+pub fn write(cells: &[u8], text: &mut Vec<u8>) {
+    text.extend(cells.iter().map(|&cell| symbol(cell)));
+}
+
+/// The symbols of `cells`.
+pub fn to_string(cells: &[u8]) -> String {
+    let mut text = Vec::new();
+    write(cells, &mut text);
+    String::from_utf8(text).unwrap_or_default()
+}
+
+/// Appends one cell for each byte of `text`, and says whether all are symbols of `shape`.
+pub(super) fn read(text: &[u8], shape: Shape, cells: &mut Vec<u8>) -> bool {
+    let start = cells.len();
+    let zero = zero(shape);
+    cells.extend(text.iter().map(|&byte| cell(byte, zero)));
+    let highest = cells[start..].iter().fold(0, |high, &cell| cell.max(high));
+    usize::from(highest) <= shape.side()
+}
+
+/// Names the first byte of one board's `text` that is no symbol of `shape`.
+pub(super) fn check(text: &[u8], shape: Shape) -> Result<(), BoardError> {
+    let is_wrong = |&byte: &u8| usize::from(cell(byte, zero(shape))) > shape.side();
+    let Some(cell) = text.iter().position(is_wrong) else {
+        return Ok(());
+    };
+    // Everything before `cell` is ASCII, so a character starts there if the text is UTF-8.
+    let rest = text[cell..].utf8_chunks().next();
+    Err(match rest.and_then(|chunk| chunk.valid().chars().next()) {
+        Some('0') => BoardError::Zero { cell, shape },
+        Some(symbol) => BoardError::Symbol { symbol, cell, shape },
+        None => BoardError::Byte { byte: text[cell], cell, shape },
+    })
+}
+
+/// The symbols of a shape, for messages.
+pub(super) fn range(shape: Shape) -> String {
+    let last = char::from(symbol(shape.side() as u8));
+    match shape.side() {
+        ..=9 => format!("1-{last}"),
+        10 => "1-9 and A".to_owned(),
+        _ => format!("1-9 and A-{last}"),
+    }
+}
+
+fn zero(shape: Shape) -> u8 {
+    if shape.side() <= 9 { 0 } else { INVALID }
+}
