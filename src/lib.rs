@@ -3,6 +3,7 @@
 #![allow(dead_code)]
 
 pub mod board;
+mod puzzle;
 mod wire;
 
 pub use wire::proto;

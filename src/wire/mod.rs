@@ -1,5 +1,7 @@
 //! The generated types of the contract, and conversions to and from the domain's.
 
+mod puzzle;
+
 /// The messages and the client stub of `sudoku.v1`.
 ///
 /// Later releases add fields and enum values, so build messages with `..Default::default()` and

@@ -1,0 +1,147 @@
+//! The candidates of a board, by cell and by house.
+
+use super::{
+    layout::{House, Layout},
+    members,
+};
+use crate::board::{Board, Shape, bit, digits};
+
+/// A digit in a cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Candidate {
+    pub cell: usize,
+    pub digit: u8,
+}
+
+/// A board with full pencilmarks. A filled cell has no candidates.
+pub(in crate::puzzle) struct Grid {
+    pub(super) layout: &'static Layout,
+    cells: [u8; Shape::MAX_CELLS],
+    blanks: usize,
+    candidates: [u32; Shape::MAX_CELLS],
+    /// For each house and digit, the positions where it is a candidate.
+    places: [[u32; Shape::MAX_SIDE]; House::COUNT],
+    /// The cells that have one candidate, a bit for each.
+    singles: [u64; Shape::MAX_CELLS.div_ceil(64)],
+    /// The houses that have lost a candidate since [`Self::take_changed`].
+    changed: u128,
+}
+
+impl Grid {
+    pub(super) fn new(board: Board<'_>) -> Self {
+        let layout = Layout::of(board.shape);
+        let mut grid = Self {
+            layout,
+            cells: [0; _],
+            blanks: 0,
+            candidates: [0; _],
+            places: [[0; _]; _],
+            singles: [0; _],
+            changed: 0,
+        };
+        grid.cells[..board.cells.len()].copy_from_slice(board.cells);
+
+        let mut placed = [0; House::COUNT];
+        for (&digit, address) in board.cells.iter().zip(&layout.addresses) {
+            // A blank shifts out to the empty set.
+            address.houses.iter().for_each(|house| placed[house.id()] |= (1 << digit) >> 1);
+        }
+        for (cell, address) in layout.addresses.iter().enumerate() {
+            if board.cells[cell] != 0 {
+                continue;
+            }
+            let seen = address.houses.iter().fold(0, |seen, house| seen | placed[house.id()]);
+            let candidates = board.allowed(cell) & !seen;
+            for digit in members(candidates) {
+                for (house, position) in address.houses.into_iter().zip(address.positions) {
+                    grid.places[house.id()][digit] |= 1 << position;
+                }
+            }
+            grid.blanks += 1;
+            grid.set_candidates(cell, candidates);
+        }
+        grid
+    }
+
+    pub fn shape(&self) -> Shape {
+        self.layout.shape
+    }
+
+    pub fn cells(&self) -> &[u8] {
+        &self.cells[..self.shape().cells()]
+    }
+
+    pub fn is_solved(&self) -> bool {
+        self.blanks == 0
+    }
+
+    pub fn candidates(&self, cell: usize) -> u32 {
+        self.candidates[cell]
+    }
+
+    /// For each digit, its positions in `house`.
+    pub(super) fn places(&self, house: House) -> &[u32] {
+        &self.places[house.id()][..self.shape().side()]
+    }
+
+    /// The cells at some positions of a house.
+    pub(super) fn cells_at(&self, house: House, positions: u32) -> impl Iterator<Item = usize> {
+        members(positions).map(move |position| self.layout.cell(house, position))
+    }
+
+    /// The cells of `house` where `digit` is a candidate.
+    pub(super) fn cells_for(&self, house: House, digit: u8) -> impl Iterator<Item = usize> {
+        self.cells_at(house, self.places[house.id()][usize::from(digit) - 1])
+    }
+
+    /// The cells that see `cell` and have `digit` as a candidate, each once.
+    pub(super) fn peers_for(&self, cell: usize, digit: u8) -> impl Iterator<Item = usize> {
+        let [row, column, block] = self.layout.addresses[cell].houses;
+        let on_lines = self.cells_for(row, digit).chain(self.cells_for(column, digit));
+        let off_lines = self.cells_for(block, digit).filter(move |&peer| {
+            !self.layout.contains(row, peer) && !self.layout.contains(column, peer)
+        });
+        on_lines.filter(move |&peer| peer != cell).chain(off_lines)
+    }
+
+    /// The first cell that has one candidate.
+    pub(super) fn first_single(&self) -> Option<usize> {
+        let word = self.singles.iter().position(|&word| word != 0)?;
+        Some(word * 64 + self.singles[word].trailing_zeros() as usize)
+    }
+
+    pub(super) fn take_changed(&mut self) -> u128 {
+        std::mem::take(&mut self.changed)
+    }
+
+    /// Fills a cell, and takes its digit from its peers.
+    pub(super) fn place(&mut self, Candidate { cell, digit }: Candidate) {
+        self.cells[cell] = digit;
+        self.blanks -= 1;
+        for digit in digits(self.candidates[cell]) {
+            self.remove(Candidate { cell, digit });
+        }
+        for house in self.layout.addresses[cell].houses {
+            for position in members(self.places[house.id()][usize::from(digit) - 1]) {
+                self.remove(Candidate { cell: self.layout.cell(house, position), digit });
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn remove(&mut self, Candidate { cell, digit }: Candidate) {
+        let address = &self.layout.addresses[cell];
+        for (house, position) in address.houses.into_iter().zip(address.positions) {
+            self.places[house.id()][usize::from(digit) - 1] &= !(1 << position);
+        }
+        self.set_candidates(cell, self.candidates[cell] & !bit(digit));
+    }
+
+    #[inline]
+    fn set_candidates(&mut self, cell: usize, candidates: u32) {
+        self.candidates[cell] = candidates;
+        self.changed |= self.layout.addresses[cell].set;
+        let (word, shift) = (&mut self.singles[cell / 64], cell % 64);
+        *word = *word & !(1 << shift) | u64::from(candidates.is_power_of_two()) << shift;
+    }
+}

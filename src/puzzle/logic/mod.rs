@@ -1,0 +1,107 @@
+//! Solving as a player does: by named techniques, and never by a guess.
+
+mod find;
+mod grid;
+mod layout;
+mod pattern;
+
+pub(crate) use grid::Candidate;
+pub(super) use grid::Grid;
+pub(super) use layout::House;
+pub(super) use pattern::Pattern;
+
+use crate::board::Board;
+
+/// A kind of deduction, easiest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Technique {
+    NakedSingle,
+    HiddenSingle,
+    LockedCandidates,
+    NakedPair,
+    HiddenPair,
+    NakedTriple,
+    HiddenTriple,
+    NakedQuad,
+    HiddenQuad,
+    XWing,
+    Swordfish,
+    Jellyfish,
+    XyWing,
+    XyzWing,
+}
+
+impl Technique {
+    pub const ALL: [Self; 14] = [
+        Self::NakedSingle,
+        Self::HiddenSingle,
+        Self::LockedCandidates,
+        Self::NakedPair,
+        Self::HiddenPair,
+        Self::NakedTriple,
+        Self::HiddenTriple,
+        Self::NakedQuad,
+        Self::HiddenQuad,
+        Self::XWing,
+        Self::Swordfish,
+        Self::Jellyfish,
+        Self::XyWing,
+        Self::XyzWing,
+    ];
+}
+
+/// Works through a board one deduction at a time.
+pub(super) struct Player {
+    grid: Grid,
+    /// For each technique, the houses that have changed since it last found nothing in them.
+    unchecked: [u128; Technique::ALL.len()],
+    removals: Vec<Candidate>,
+}
+
+impl Player {
+    pub fn new(board: Board<'_>) -> Self {
+        Self { grid: Grid::new(board), unchecked: Default::default(), removals: Vec::new() }
+    }
+
+    pub fn grid(&self) -> &Grid {
+        &self.grid
+    }
+
+    /// The first use of the easiest technique that helps. It depends on the candidates alone, not
+    /// on the steps that led to them.
+    #[inline]
+    pub fn find(&mut self) -> Option<(Technique, Pattern)> {
+        // Most steps are naked singles, which need none of the bookkeeping below.
+        if let Some(pattern) = find::naked_single(&self.grid) {
+            return Some((Technique::NakedSingle, pattern));
+        }
+        if self.grid.is_solved() {
+            return None;
+        }
+        let changed = self.grid.take_changed();
+        self.unchecked.iter_mut().for_each(|houses| *houses |= changed);
+        Technique::ALL.into_iter().zip(&mut self.unchecked).find_map(|(technique, unchecked)| {
+            Some((technique, find::pattern(&self.grid, technique, unchecked)?))
+        })
+    }
+
+    /// Makes the deduction, and returns the candidates that it removes. A single removes none of
+    /// its own: it places a digit.
+    #[inline]
+    pub fn apply(&mut self, pattern: Pattern) -> &[Candidate] {
+        self.removals.clear();
+        match pattern.placement() {
+            Some(candidate) => self.grid.place(candidate),
+            None => {
+                pattern.removals(&self.grid, &mut self.removals);
+                self.removals.iter().for_each(|&candidate| self.grid.remove(candidate));
+            }
+        }
+        &self.removals
+    }
+}
+
+/// The positions of the bits of a set, in rising order.
+pub(super) fn members(set: u32) -> impl Iterator<Item = usize> {
+    crate::board::digits(set).map(|digit| usize::from(digit) - 1)
+}
