@@ -4,6 +4,7 @@
 
 pub mod board;
 mod puzzle;
+pub mod solver;
 mod wire;
 
 pub use wire::proto;

@@ -1,5 +1,7 @@
 //! Many checked boards in one allocation.
 
+use std::ops::Range;
+
 use super::{Board, BoardError, Shape, symbols};
 
 /// A list of checked boards of any mix of shapes, stored back to back.
@@ -116,6 +118,19 @@ impl Boards {
             cells: &self.cells[cells..][..shape.cells()],
             marks: marks.map(|start| &self.marks[start as usize..][..shape.cells()]),
         }
+    }
+
+    /// The cells of all the boards together.
+    pub(crate) fn cell_count(&self) -> usize {
+        self.cells.len()
+    }
+
+    /// The positions of each run of neighbours that have one shape.
+    pub(crate) fn runs(&self) -> impl Iterator<Item = (Shape, Range<usize>)> {
+        self.entries.chunk_by(|a, b| a.shape == b.shape).scan(0, |end, run| {
+            *end += run.len();
+            Some((run[0].shape, *end - run.len()..*end))
+        })
     }
 
     pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = Board<'_>> {

@@ -40,8 +40,8 @@ impl Shape {
     pub(crate) const MAX_CELLS: usize = Self::MAX_SIDE * Self::MAX_SIDE;
 
     /// Checks that both sides of the box are at least 2, and that their product is at most 25.
-    pub fn new(box_rows: u32, box_cols: u32) -> Result<Self, BoardError> {
-        let side = u64::from(box_rows) * u64::from(box_cols);
+    pub const fn new(box_rows: u32, box_cols: u32) -> Result<Self, BoardError> {
+        let side = box_rows as u64 * box_cols as u64;
         if box_rows < 2 || box_cols < 2 || side > Self::MAX_SIDE as u64 {
             return Err(BoardError::Box { box_rows, box_cols });
         }

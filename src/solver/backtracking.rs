@@ -1,0 +1,110 @@
+//! The textbook search: cells row by row, digits in rising order.
+
+use super::{
+    Options,
+    budget::{Clock, Stop},
+    tally::Tally,
+};
+use crate::board::{Board, Shape, bit, digits};
+
+/// A call takes nanoseconds, so the clock is read only once in this many.
+const CALLS_PER_CHECK: u64 = 4096;
+
+/// Searches a board whose clues do not conflict.
+pub(super) fn search(
+    board: Board<'_>,
+    options: &Options,
+    tally: &mut Tally,
+    clock: &mut Clock<'_, '_>,
+) -> Result<(), Stop> {
+    // Pencilmarks that leave a cell nothing make the root a dead end.
+    if (0..board.cells.len()).any(|cell| board.allowed(cell) == 0) {
+        tally.stats.backtrack_count += 1;
+        return Ok(tally.enter(options)?);
+    }
+    let grid = Grid::new(board);
+    Backtracking { board, grid, options, tally, clock }.fill(0, 0)
+}
+
+struct Backtracking<'a, 'c, 'w> {
+    board: Board<'a>,
+    grid: Grid,
+    options: &'a Options,
+    tally: &'a mut Tally,
+    clock: &'a mut Clock<'c, 'w>,
+}
+
+impl Backtracking<'_, '_, '_> {
+    /// Visits every way to fill the cells from `cell` on, while `depth` choices are open.
+    fn fill(&mut self, cell: usize, depth: u32) -> Result<(), Stop> {
+        self.count_call()?;
+        if cell == self.grid.cells.len() {
+            return Ok(self.tally.solution(self.options, |kept| kept.extend(&self.grid.cells))?);
+        }
+        if self.board.cells[cell] != 0 {
+            return self.fill(cell + 1, depth);
+        }
+
+        let allowed = self.board.allowed(cell) & !self.grid.seen_from(cell);
+        if allowed == 0 {
+            self.tally.stats.backtrack_count += 1;
+        }
+        for digit in digits(allowed) {
+            let has_alternative = allowed >> digit != 0;
+            if has_alternative {
+                self.tally.guess(depth + 1);
+            }
+            self.grid.place(cell, digit);
+            self.fill(cell + 1, depth + u32::from(has_alternative))?;
+            self.grid.erase(cell, digit);
+        }
+        Ok(())
+    }
+
+    fn count_call(&mut self) -> Result<(), Stop> {
+        self.tally.enter(self.options)?;
+        if self.tally.stats.recursion_count.is_multiple_of(CALLS_PER_CHECK) {
+            self.clock.check()?;
+        }
+        Ok(())
+    }
+}
+
+/// The cells, and the digits that each row, column and box holds.
+struct Grid {
+    cells: Vec<u8>,
+    units_of: Vec<[usize; 3]>,
+    held: [[u32; Shape::MAX_SIDE]; 3],
+}
+
+impl Grid {
+    fn new(board: Board<'_>) -> Self {
+        let mut grid = Self {
+            cells: vec![0; board.cells.len()],
+            units_of: (0..board.cells.len()).map(|cell| board.shape.units_of(cell)).collect(),
+            held: Default::default(),
+        };
+        let clues = board.cells.iter().enumerate().filter(|(_, digit)| **digit != 0);
+        clues.for_each(|(cell, &digit)| grid.place(cell, digit));
+        grid
+    }
+
+    fn seen_from(&self, cell: usize) -> u32 {
+        let [row, column, block] = self.units_of[cell];
+        self.held[0][row] | self.held[1][column] | self.held[2][block]
+    }
+
+    fn place(&mut self, cell: usize, digit: u8) {
+        self.cells[cell] = digit;
+        for (held, unit) in self.held.iter_mut().zip(self.units_of[cell]) {
+            held[unit] |= bit(digit);
+        }
+    }
+
+    fn erase(&mut self, cell: usize, digit: u8) {
+        self.cells[cell] = 0;
+        for (held, unit) in self.held.iter_mut().zip(self.units_of[cell]) {
+            held[unit] &= !bit(digit);
+        }
+    }
+}

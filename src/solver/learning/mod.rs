@@ -1,0 +1,85 @@
+//! Clause learning, the way out for a board that stalls the lanes.
+
+mod encoding;
+mod meter;
+
+use batsat::{Solver, SolverInterface, SolverOpts, lbool};
+
+use self::{
+    encoding::Encoding,
+    meter::{Brake, Meter, Shared},
+};
+use super::{
+    Options,
+    budget::{Clock, Stop},
+    lanes::propagate,
+    tally::Tally,
+};
+use crate::board::{Board, Shape, bit};
+
+/// The part of a board's search that is left.
+pub(super) enum Branches {
+    Whole,
+    /// A lane's stack, from the bottom up. Each frame holds the candidates of every cell.
+    Stack(Vec<Vec<u32>>),
+}
+
+/// Searches the branches, and adds to what the lanes have found and counted.
+pub(super) fn search(
+    board: Board<'_>,
+    branches: Branches,
+    options: &Options,
+    tally: &mut Tally,
+    clock: &mut Clock<'_, '_>,
+) -> Result<(), Stop> {
+    let shape = board.shape;
+    let frames = match branches {
+        Branches::Whole => vec![(0..shape.cells()).map(|cell| board.allowed(cell)).collect()],
+        Branches::Stack(frames) => frames,
+    };
+    let unions = encoding::unions_upwards(&frames);
+    let mut root = unions[0].clone();
+    if !propagate(shape, &mut root) {
+        tally.stats.backtrack_count += 1;
+        return Ok(());
+    }
+
+    let shared = Shared::default();
+    let mut sat = Solver::new(SolverOpts::default(), Brake(&shared));
+    let encoding = Encoding::new(&mut sat, shape, &root, clock)?;
+    encoding.confine_to(&mut sat, &frames, &unions);
+
+    loop {
+        let conflicts = sat.num_conflicts();
+        let mut meter = Meter::new(&shared, options, tally, clock);
+        let verdict = sat.solve_limited_th(&mut meter, &[]);
+        tally.stats.backtrack_count += sat.num_conflicts() - conflicts;
+        shared.stopped()?;
+        if verdict != lbool::TRUE {
+            return Ok(());
+        }
+        let solution = encoding.solution(&sat);
+        tally.solution(options, |kept| kept.extend(&solution))?;
+        encoding.forbid(&mut sat, &defining_cells(shape, &root, &solution, clock)?, &solution);
+    }
+}
+
+/// A few cells whose digits force the whole solution, which make a short clause against it.
+fn defining_cells(
+    shape: Shape,
+    root: &[u32],
+    solution: &[u8],
+    clock: &mut Clock<'_, '_>,
+) -> Result<Vec<usize>, Stop> {
+    let mut candidates = root.to_vec();
+    let mut cells = Vec::new();
+    for (cell, &digit) in solution.iter().enumerate() {
+        if candidates[cell] != bit(digit) {
+            clock.check()?;
+            candidates[cell] = bit(digit);
+            propagate(shape, &mut candidates);
+            cells.push(cell);
+        }
+    }
+    Ok(cells)
+}
