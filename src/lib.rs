@@ -3,6 +3,8 @@
 #![allow(dead_code)]
 
 pub mod board;
+pub mod client;
+mod files;
 mod puzzle;
 pub mod solver;
 mod wire;

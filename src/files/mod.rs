@@ -1,0 +1,7 @@
+//! Reading the puzzle files that people have, and writing results.
+
+pub(crate) mod read;
+mod symbols;
+pub(crate) mod write;
+
+pub(crate) use symbols::{Alphabet, Symbols};

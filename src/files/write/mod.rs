@@ -1,0 +1,204 @@
+//! Writes results as text, drawn grids, JSON Lines or CSV.
+
+mod grid;
+mod record;
+mod solved;
+#[cfg(test)]
+mod tests;
+mod validated;
+
+use std::borrow::Cow;
+
+pub(crate) use solved::{Rating, Solved, Stats};
+pub(crate) use validated::Validated;
+
+use self::record::{Record, Syntax};
+use super::Symbols;
+use crate::board::Shape;
+
+/// How results are written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum Format {
+    /// One line a board, in the file's own symbols
+    Text,
+    /// Each board drawn with its boxes, in the file's own symbols
+    Grid,
+    /// One JSON object a line
+    Jsonl,
+    /// A header, then one row a board
+    Csv,
+}
+
+/// A board, and where it came from.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Subject<'a> {
+    pub index: u64,
+    pub file: &'a str,
+    pub line: u64,
+    pub id: &'a str,
+    /// None for a damaged board.
+    pub shape: Option<Shape>,
+    pub symbols: Symbols,
+    /// The cells in the API's symbols, or the text of a damaged board.
+    pub puzzle: &'a [u8],
+    /// A set of candidates for each cell, or nothing.
+    pub marks: &'a [u32],
+}
+
+/// A symbol that repeats in a unit.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Conflict<'a> {
+    pub unit: &'a str,
+    pub unit_index: u32,
+    pub symbol: &'a str,
+    pub cells: &'a [u32],
+}
+
+/// What a command has to say about one board.
+pub(crate) trait Report {
+    /// The fields after `puzzle`.
+    fn fields(&self, record: &mut Record<'_>);
+    /// The board that `text` starts with and `grid` draws, in the API's symbols; or nothing.
+    fn board<'a>(&'a self, subject: &Subject<'a>) -> &'a [u8];
+    /// The outcome, and its figures.
+    fn verdict(&self, out: &mut Vec<u8>);
+    fn detail(&self) -> &str;
+    fn conflicts(&self) -> &[Conflict<'_>];
+    /// The cells to mark besides those of the conflicts.
+    fn changed_clues(&self) -> &[u32] {
+        &[]
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Writer {
+    pub format: Format,
+    /// Whether grids may use a terminal's colours.
+    pub colour: bool,
+}
+
+impl Writer {
+    /// Appends what goes before the first result, given a report with the fields of the rest.
+    pub fn header(self, like: &impl Report, out: &mut Vec<u8>) {
+        if self.format == Format::Csv {
+            record(Syntax::Header, &Subject::default(), like, out);
+        }
+    }
+
+    #[inline]
+    pub fn write(self, subject: &Subject<'_>, report: &impl Report, out: &mut Vec<u8>) {
+        match self.format {
+            Format::Jsonl => record(Syntax::Json, subject, report, out),
+            Format::Csv => record(Syntax::Csv, subject, report, out),
+            Format::Text => {
+                match report.board(subject) {
+                    [] => out.push(b'-'),
+                    board => subject.symbols.write(board, out),
+                }
+                out.push(b' ');
+                summary(subject, report, out);
+                if !report.detail().is_empty() {
+                    out.push(b' ');
+                    place(subject, out);
+                    detail(subject, report, out);
+                }
+                out.push(b'\n');
+            }
+            Format::Grid => {
+                place(subject, out);
+                summary(subject, report, out);
+                out.push(b'\n');
+                if !report.detail().is_empty() {
+                    detail(subject, report, out);
+                    out.push(b'\n');
+                }
+                grid::draw(subject, report, self.colour, out);
+                out.push(b'\n');
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn record(syntax: Syntax, subject: &Subject<'_>, report: &impl Report, out: &mut Vec<u8>) {
+    let mut record = Record::new(syntax, out);
+    record.number("index", subject.index);
+    record.text("file", subject.file);
+    record.number("line", subject.line);
+    record.text("id", subject.id);
+    match subject {
+        Subject { shape: None, puzzle, .. } => {
+            record.text("puzzle", &String::from_utf8_lossy(puzzle))
+        }
+        Subject { marks: [], puzzle, .. } => record.word("puzzle", puzzle),
+        Subject { marks, .. } => record.word("puzzle", &pencilmarks(marks)),
+    }
+    report.fields(&mut record);
+    record.end();
+}
+
+/// The form with nine characters for each cell.
+fn pencilmarks(marks: &[u32]) -> Vec<u8> {
+    let cell = |&set: &u32| (0..9).map(move |i| if set >> i & 1 == 1 { b'1' + i } else { b'.' });
+    marks.iter().flat_map(cell).collect()
+}
+
+#[inline]
+fn summary(subject: &Subject<'_>, report: &impl Report, out: &mut Vec<u8>) {
+    report.verdict(out);
+    if !subject.id.is_empty() {
+        out.extend_from_slice(b" id=");
+        out.extend_from_slice(printable(subject.id).as_bytes());
+    }
+}
+
+fn place(subject: &Subject<'_>, out: &mut Vec<u8>) {
+    out.extend(format!("{}:{}: ", printable(subject.file), subject.line).bytes());
+}
+
+/// The detail, with the symbol that leads a conflict's sentence written as the file has it.
+fn detail(subject: &Subject<'_>, report: &impl Report, out: &mut Vec<u8>) {
+    let mut detail = report.detail();
+    if let Some(Conflict { symbol, .. }) = report.conflicts().first()
+        && let Some(rest) = detail.strip_prefix(symbol).filter(|rest| rest.starts_with(' '))
+    {
+        subject.symbols.write(symbol.as_bytes(), out);
+        detail = rest;
+    }
+    out.extend_from_slice(printable(detail).as_bytes());
+}
+
+/// Whether a terminal would act on a character, or reorder the text around it.
+fn is_unprintable(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// `text` on one line, with escapes for what a terminal would act on.
+pub(crate) fn printable(text: &str) -> Cow<'_, str> {
+    if !text.contains(is_unprintable) {
+        return text.into();
+    }
+    let mut escaped = String::new();
+    for c in text.chars() {
+        if is_unprintable(c) {
+            escaped.extend(c.escape_default());
+        } else {
+            escaped.push(c);
+        }
+    }
+    escaped.into()
+}
+
+#[inline]
+fn number(value: u64, out: &mut Vec<u8>) {
+    match value {
+        ..10 => out.push(b'0' + value as u8),
+        _ => out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes()),
+    }
+}
+
+fn named_count(name: &str, count: u32, out: &mut Vec<u8>) {
+    out.extend_from_slice(name.as_bytes());
+    out.push(b'=');
+    number(count.into(), out);
+}

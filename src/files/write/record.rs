@@ -1,0 +1,155 @@
+//! One result as a JSON object or a CSV row, so that both have the same fields.
+
+use serde_json::{Value, json};
+
+use super::{Conflict, is_unprintable, named_count, number, printable};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Syntax {
+    Json,
+    Csv,
+    /// The names of the fields, as a CSV row.
+    Header,
+}
+
+pub(crate) struct Record<'a> {
+    syntax: Syntax,
+    out: &'a mut Vec<u8>,
+}
+
+// Inlining turns each name into a fixed-size copy, and removes the tests of the syntax.
+impl<'a> Record<'a> {
+    #[inline(always)]
+    pub(super) fn new(syntax: Syntax, out: &'a mut Vec<u8>) -> Self {
+        if syntax == Syntax::Json {
+            out.push(b'{');
+        }
+        Self { syntax, out }
+    }
+
+    #[inline(always)]
+    fn field(&mut self, name: &str, value: impl FnOnce(Syntax, &mut Vec<u8>)) {
+        match self.syntax {
+            Syntax::Header => self.out.extend_from_slice(name.as_bytes()),
+            Syntax::Csv => value(Syntax::Csv, self.out),
+            Syntax::Json => {
+                self.out.push(b'"');
+                self.out.extend_from_slice(name.as_bytes());
+                self.out.extend_from_slice(b"\":");
+                value(Syntax::Json, self.out);
+            }
+        }
+        self.out.push(b',');
+    }
+
+    #[inline(always)]
+    pub(super) fn number(&mut self, name: &str, value: u64) {
+        self.field(name, |_, out| number(value, out));
+    }
+
+    #[inline(always)]
+    pub(super) fn flag(&mut self, name: &str, value: bool) {
+        self.field(name, |_, out| out.extend_from_slice(if value { b"true" } else { b"false" }));
+    }
+
+    /// A string that needs no escapes: a board, or the name of an enum value.
+    #[inline(always)]
+    pub(super) fn word(&mut self, name: &str, value: &[u8]) {
+        self.field(name, |syntax, out| plain(syntax, value, out));
+    }
+
+    /// A string from a file or a daemon, which must stay text wherever it is opened.
+    #[inline(always)]
+    pub(super) fn text(&mut self, name: &str, value: &str) {
+        let is_plain =
+            |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'/' | b'_');
+        self.field(name, |syntax, out| match syntax {
+            _ if value.bytes().all(is_plain) => plain(syntax, value.as_bytes(), out),
+            Syntax::Json => json_string(value, out),
+            _ => csv_field(value, out),
+        });
+    }
+
+    /// A list or a map, which CSV leaves out.
+    pub(super) fn nested(&mut self, name: &str, value: &Value) {
+        if self.syntax == Syntax::Json {
+            self.field(name, |_, out| out.extend(value.to_string().bytes()));
+        }
+    }
+
+    /// Counts by name: an object in JSON, and `name=count` with spaces between in CSV.
+    pub(super) fn counts(&mut self, name: &str, counts: &[(&str, u32)]) {
+        self.field(name, |syntax, out| {
+            out.extend((syntax == Syntax::Json).then_some(b'{'));
+            for (i, &(name, count)) in counts.iter().enumerate() {
+                if syntax == Syntax::Json {
+                    out.extend((i > 0).then_some(b','));
+                    plain(syntax, name.as_bytes(), out);
+                    out.push(b':');
+                    number(count.into(), out);
+                } else {
+                    out.extend((i > 0).then_some(b' '));
+                    named_count(name, count, out);
+                }
+            }
+            out.extend((syntax == Syntax::Json).then_some(b'}'));
+        });
+    }
+
+    /// The conflicts, if there are any.
+    #[inline(always)]
+    pub(super) fn conflicts(&mut self, conflicts: &[Conflict<'_>]) {
+        let object = |&Conflict { unit, unit_index, symbol, cells }| json!({ "unit": unit, "unit_index": unit_index, "symbol": symbol, "cells": cells });
+        if !conflicts.is_empty() {
+            self.nested("conflicts", &conflicts.iter().map(object).collect());
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn end(self) {
+        self.out.pop();
+        if self.syntax == Syntax::Json {
+            self.out.push(b'}');
+        }
+        self.out.push(b'\n');
+    }
+}
+
+#[inline(always)]
+fn plain(syntax: Syntax, value: &[u8], out: &mut Vec<u8>) {
+    let quote: &[u8] = if syntax == Syntax::Json { b"\"" } else { b"" };
+    out.extend_from_slice(quote);
+    out.extend_from_slice(value);
+    out.extend_from_slice(quote);
+}
+
+fn json_string(text: &str, out: &mut Vec<u8>) {
+    if !text.contains(is_unprintable) {
+        return serde_json::to_writer(out, text).unwrap_or_default();
+    }
+    // JSON lets some controls stand as they are, and a terminal would act on them.
+    for c in Value::from(text).to_string().chars() {
+        match c {
+            _ if is_unprintable(c) => out.extend(format!("\\u{:04x}", u32::from(c)).bytes()),
+            _ => out.extend_from_slice(c.encode_utf8(&mut [0; 4]).as_bytes()),
+        }
+    }
+}
+
+fn csv_field(text: &str, out: &mut Vec<u8>) {
+    let text = printable(text);
+    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
+    // Some spreadsheets split at semicolons, which would start a new field.
+    let quote: &[u8] = if text.contains([',', '"', ';']) { b"\"" } else { b"" };
+    out.extend_from_slice(quote);
+    if is_formula {
+        out.push(b'\'');
+    }
+    for byte in text.bytes() {
+        if byte == b'"' {
+            out.push(b'"');
+        }
+        out.push(byte);
+    }
+    out.extend_from_slice(quote);
+}

@@ -1,0 +1,89 @@
+//! What `solve` says about a board.
+
+use super::{Conflict, Record, Report, Subject, named_count, number};
+
+#[derive(Debug, Default)]
+pub(crate) struct Solved<'a> {
+    pub outcome: &'a str,
+    pub solution: &'a [u8],
+    pub solution_count: u32,
+    pub count_is_exact: bool,
+    pub stats: Stats<'a>,
+    pub conflicts: Vec<Conflict<'a>>,
+    pub detail: &'a str,
+    /// Present on every board of a job that asks for ratings.
+    pub rating: Option<Rating<'a>>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Stats<'a> {
+    pub recursion_count: u64,
+    pub guess_count: u64,
+    pub backtrack_count: u64,
+    pub max_depth: u32,
+    pub clue_count: u32,
+    pub solve_nanos: u64,
+    pub search: &'a str,
+}
+
+/// Empty unless the board is unique.
+#[derive(Debug, Default)]
+pub(crate) struct Rating<'a> {
+    pub difficulty: &'a str,
+    pub techniques: Vec<(&'a str, u32)>,
+}
+
+impl Report for Solved<'_> {
+    #[inline(always)]
+    fn fields(&self, record: &mut Record<'_>) {
+        record.word("outcome", self.outcome.as_bytes());
+        record.word("solution", self.solution);
+        record.number("solution_count", self.solution_count.into());
+        record.flag("count_is_exact", self.count_is_exact);
+        record.number("recursion_count", self.stats.recursion_count);
+        record.number("guess_count", self.stats.guess_count);
+        record.number("backtrack_count", self.stats.backtrack_count);
+        record.number("max_depth", self.stats.max_depth.into());
+        record.number("clue_count", self.stats.clue_count.into());
+        record.number("solve_nanos", self.stats.solve_nanos);
+        record.word("search", self.stats.search.as_bytes());
+        record.text("detail", self.detail);
+        record.conflicts(&self.conflicts);
+        if let Some(rating) = &self.rating {
+            record.word("difficulty", rating.difficulty.as_bytes());
+            record.counts("techniques", &rating.techniques);
+        }
+    }
+
+    fn board<'a>(&'a self, _: &Subject<'a>) -> &'a [u8] {
+        self.solution
+    }
+
+    #[inline]
+    fn verdict(&self, out: &mut Vec<u8>) {
+        out.extend_from_slice(self.outcome.as_bytes());
+        out.extend_from_slice(b" recursions=");
+        number(self.stats.recursion_count, out);
+        if self.solution_count > 1 {
+            out.extend_from_slice(b" solutions=");
+            number(self.solution_count.into(), out);
+            out.extend((!self.count_is_exact).then_some(b'+'));
+        }
+        if let Some(rating) = self.rating.as_ref().filter(|rating| !rating.difficulty.is_empty()) {
+            out.extend_from_slice(b" difficulty=");
+            out.extend_from_slice(rating.difficulty.as_bytes());
+            for &(technique, count) in &rating.techniques {
+                out.push(b' ');
+                named_count(technique, count, out);
+            }
+        }
+    }
+
+    fn detail(&self) -> &str {
+        self.detail
+    }
+
+    fn conflicts(&self) -> &[Conflict<'_>] {
+        &self.conflicts
+    }
+}

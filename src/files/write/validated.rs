@@ -1,0 +1,57 @@
+//! What `validate` says about a board.
+
+use super::{Conflict, Record, Report, Subject};
+
+#[derive(Debug, Default)]
+pub(crate) struct Validated<'a> {
+    pub outcome: &'a str,
+    pub valid: bool,
+    pub complete: bool,
+    /// The answer that was judged, or nothing.
+    pub answer: &'a [u8],
+    pub conflicts: Vec<Conflict<'a>>,
+    pub changed_clues: &'a [u32],
+    pub detail: &'a str,
+}
+
+impl Report for Validated<'_> {
+    fn fields(&self, record: &mut Record<'_>) {
+        record.word("outcome", self.outcome.as_bytes());
+        record.word("answer", self.answer);
+        record.flag("valid", self.valid);
+        record.flag("complete", self.complete);
+        record.text("detail", self.detail);
+        record.conflicts(&self.conflicts);
+        if !self.changed_clues.is_empty() {
+            record.nested("changed_clues", &self.changed_clues.into());
+        }
+    }
+
+    fn board<'a>(&'a self, subject: &Subject<'a>) -> &'a [u8] {
+        match subject.shape {
+            Some(_) if self.answer.is_empty() => subject.puzzle,
+            _ => self.answer,
+        }
+    }
+
+    fn verdict(&self, out: &mut Vec<u8>) {
+        out.extend_from_slice(self.outcome.as_bytes());
+        if !self.answer.is_empty() {
+            out.extend_from_slice(b" answer");
+        } else if self.complete {
+            out.extend_from_slice(b" complete");
+        }
+    }
+
+    fn detail(&self) -> &str {
+        self.detail
+    }
+
+    fn conflicts(&self) -> &[Conflict<'_>] {
+        &self.conflicts
+    }
+
+    fn changed_clues(&self) -> &[u32] {
+        self.changed_clues
+    }
+}
