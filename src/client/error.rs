@@ -1,0 +1,56 @@
+//! Why a client cannot be built, or a job cannot finish.
+
+use std::error::Error as _;
+
+use tonic::{Code, Status};
+
+/// Why a client cannot be built, or a job cannot finish. A board's own faults are in its result.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    message: String,
+    code: Option<Code>,
+}
+
+impl Error {
+    /// The status code of the call that failed last, if the error came from a call.
+    pub fn code(&self) -> Option<Code> {
+        self.code
+    }
+
+    pub(super) fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), code: None }
+    }
+
+    /// A failed call to the daemon called `name`.
+    pub(crate) fn call(name: &str, status: &Status) -> Self {
+        // The transport's own message is vague, and the cause is at the end of its chain.
+        let cause = std::iter::successors(status.source(), |&error| error.source()).last();
+        let text = match (cause, status.message()) {
+            (Some(cause), _) => cause.to_string(),
+            (None, "") => status.code().description().into(),
+            (None, message) => message.into(),
+        };
+        let text = text.replace(char::is_control, " ");
+        Self { message: format!("{name}: {text} ({:?})", status.code()), code: Some(status.code()) }
+    }
+
+    pub(super) fn led_by(self, text: &str) -> Self {
+        Self { message: format!("{text}: {}", self.message), ..self }
+    }
+
+    /// Whether the same call may succeed later, or elsewhere. Proxies report a daemon's death
+    /// under several codes.
+    pub(crate) fn may_pass(&self) -> bool {
+        use Code::*;
+        self.is_busy()
+            || matches!(
+                self.code,
+                Some(Unavailable | Cancelled | Internal | Unknown | Aborted | DeadlineExceeded)
+            )
+    }
+
+    pub(super) fn is_busy(&self) -> bool {
+        self.code == Some(Code::ResourceExhausted)
+    }
+}

@@ -1,0 +1,110 @@
+//! A client that spreads a job over several streams and daemons, and resends what a broken stream
+//! left unanswered.
+//!
+//! ```no_run
+//! use sudokud::{client::Client, proto::{Board, SolveOptions}};
+//!
+//! # async fn run(puzzles: Vec<String>) -> Result<(), sudokud::client::Error> {
+//! let client = Client::builder("127.0.0.1:50051").server("127.0.0.1:50052").build()?;
+//! let boards = puzzles.into_iter().map(|cells| Board { cells, ..Board::default() });
+//! let mut job = client.solve(tokio_stream::iter(boards), SolveOptions::default());
+//! while let Some(result) = job.next().await? {
+//!     println!("{} {}", result.index, result.solution);
+//! }
+//! # Ok(())
+//! # }
+//! ```
+
+mod builder;
+mod dispatch;
+mod error;
+mod job;
+mod link;
+mod run;
+
+use std::{sync::Arc, time::Duration};
+
+pub use builder::Builder;
+pub(crate) use builder::{Daemon, Stub};
+pub(crate) use dispatch::Runs;
+pub use error::Error;
+pub use job::Job;
+pub(crate) use run::{Answer, Run};
+use tokio::{
+    sync::mpsc,
+    time::{Instant, sleep},
+};
+use tokio_stream::Stream;
+
+use self::link::Backoff;
+use crate::proto::{Board, SolveBatchRequest, SolveOptions, ValidateRequest, ValidateResponse};
+
+/// A set of daemons to send jobs to. It is cheap to clone, and clones share their connections.
+#[derive(Clone, Debug)]
+pub struct Client {
+    /// One for each stream of a job, so an address may be here several times.
+    daemons: Arc<[Daemon]>,
+    retry_for: Duration,
+}
+
+impl Client {
+    /// Starts a client for the daemon or load balancer at `url`, such as `http://127.0.0.1:50051`.
+    pub fn builder(url: impl Into<String>) -> Builder {
+        Builder::new(url.into())
+    }
+
+    /// Solves `boards`, and gives one result for each, in order.
+    ///
+    /// Boards are drawn from the stream only as fast as results are taken, so it may be endless.
+    /// Dropping the job cancels it.
+    ///
+    /// # Panics
+    ///
+    /// Outside a Tokio runtime.
+    pub fn solve(
+        &self,
+        boards: impl Stream<Item = Board> + Send + 'static,
+        options: SolveOptions,
+    ) -> Job {
+        Job::start(self, boards, options)
+    }
+
+    /// A client of the daemon in this process, which cannot go away.
+    pub(crate) fn embedded(channel: tonic::transport::Channel) -> Self {
+        Self { daemons: [Daemon::embedded(channel)].into(), retry_for: Duration::ZERO }
+    }
+
+    /// The first daemon.
+    pub(crate) fn daemon(&self) -> &Daemon {
+        &self.daemons[0]
+    }
+
+    /// Solves the boards of `requests`. None may be empty, and packed ones must state their box.
+    pub(crate) fn solve_requests(
+        &self,
+        requests: mpsc::Receiver<SolveBatchRequest>,
+        options: SolveOptions,
+    ) -> Runs {
+        dispatch::start(self, requests, options)
+    }
+
+    /// Calls Validate on the first daemon, and again if it is busy or, with `is_known`, away.
+    pub(crate) async fn validate(
+        &self,
+        request: ValidateRequest,
+        is_known: bool,
+    ) -> Result<ValidateResponse, Error> {
+        let (daemon, start, mut backoff) = (self.daemon(), Instant::now(), Backoff::default());
+        loop {
+            let error = match daemon.stub.clone().validate(request.clone()).await {
+                Ok(response) => return Ok(response.into_inner()),
+                Err(status) => Error::call(&daemon.name, &status),
+            };
+            let may_pass = error.is_busy() || is_known && error.may_pass();
+            if !may_pass || start.elapsed() >= self.retry_for {
+                return Err(error);
+            }
+            sleep(backoff.next()).await;
+        }
+    }
+}
