@@ -1,6 +1,6 @@
 //! The search for each technique. Each one assumes that no easier technique helps.
 
-use super::{Candidate, Grid, House, Pattern, Technique, members, pattern};
+use super::{Candidate, Grid, House, Pattern, Technique, pattern};
 use crate::board::{Shape, Unit, digits};
 
 /// The first use of `technique` that places or removes something. A technique that works within
@@ -10,17 +10,17 @@ pub(super) fn pattern(grid: &Grid, technique: Technique, unchecked: &mut u128) -
         Technique::NakedSingle => naked_single(grid),
         Technique::HiddenSingle => by_house(unchecked, |house| hidden_single(grid, house)),
         Technique::LockedCandidates => by_house(unchecked, |house| locked(grid, house)),
-        Technique::NakedPair => by_house(unchecked, |house| naked(grid, house, 2)),
-        Technique::HiddenPair => by_house(unchecked, |house| hidden(grid, house, 2)),
-        Technique::NakedTriple => by_house(unchecked, |house| naked(grid, house, 3)),
-        Technique::HiddenTriple => by_house(unchecked, |house| hidden(grid, house, 3)),
-        Technique::NakedQuad => by_house(unchecked, |house| naked(grid, house, 4)),
-        Technique::HiddenQuad => by_house(unchecked, |house| hidden(grid, house, 4)),
-        Technique::XWing => fish(grid, 2),
-        Technique::Swordfish => fish(grid, 3),
-        Technique::Jellyfish => fish(grid, 4),
-        Technique::XyWing => wing(grid, 2),
-        Technique::XyzWing => wing(grid, 3),
+        Technique::NakedPair => by_house(unchecked, |house| naked::<2>(grid, house)),
+        Technique::HiddenPair => by_house(unchecked, |house| hidden::<2>(grid, house)),
+        Technique::NakedTriple => by_house(unchecked, |house| naked::<3>(grid, house)),
+        Technique::HiddenTriple => by_house(unchecked, |house| hidden::<3>(grid, house)),
+        Technique::NakedQuad => by_house(unchecked, |house| naked::<4>(grid, house)),
+        Technique::HiddenQuad => by_house(unchecked, |house| hidden::<4>(grid, house)),
+        Technique::XWing => fish::<2>(grid),
+        Technique::Swordfish => fish::<3>(grid),
+        Technique::Jellyfish => fish::<4>(grid),
+        Technique::XyWing => wing::<2>(grid),
+        Technique::XyzWing => wing::<3>(grid),
     }
 }
 
@@ -47,39 +47,44 @@ fn hidden_single(grid: &Grid, house: House) -> Option<Pattern> {
 }
 
 fn locked(grid: &Grid, base: House) -> Option<Pattern> {
-    digits(select(grid.places(base), |places| places != 0)).find_map(|digit| {
-        let houses = grid.cells_for(base, digit).map(|cell| grid.layout.addresses[cell].set);
-        let cover = House::first(houses.fold(!(1 << base.id()), |shared, set| shared & set))?;
-        pattern::outside(grid, digit, base, cover).next()?;
+    digits(grid.missing(base)).find_map(|digit| {
+        let first = grid.cells_for(base, digit).next()?;
+        let strays =
+            |house, other| grid.places_for(house, digit) & grid.layout.outside(house, other);
+        let mut covers = grid.layout.addresses[first].houses.into_iter();
+        let cover =
+            covers.find(|&cover| (strays(base, cover) == 0) & (strays(cover, base) != 0))?;
         Some(Pattern::Locked { digit, base, cover })
     })
 }
 
-fn naked(grid: &Grid, house: House, size: u32) -> Option<Pattern> {
+fn naked<const SIZE: u32>(grid: &Grid, house: House) -> Option<Pattern> {
     let candidates = |position| grid.candidates(grid.layout.cell(house, position));
-    let (positions, digits) = closed_among(grid, candidates, size)?;
+    let (positions, digits) = closed::<SIZE>(grid, grid.missing(house).count_ones(), candidates)?;
     Some(Pattern::Naked { house, positions, digits })
 }
 
-fn hidden(grid: &Grid, house: House, size: u32) -> Option<Pattern> {
-    let (digits, positions) = closed(grid.places(house), size)?;
+fn hidden<const SIZE: u32>(grid: &Grid, house: House) -> Option<Pattern> {
+    let places = |digit| grid.places(house)[digit];
+    let (digits, positions) = closed::<SIZE>(grid, grid.missing(house).count_ones(), places)?;
     Some(Pattern::Hidden { house, positions, digits })
 }
 
-fn fish(grid: &Grid, size: u32) -> Option<Pattern> {
+fn fish<const SIZE: u32>(grid: &Grid) -> Option<Pattern> {
     digits(grid.shape().all_digits()).find_map(|digit| {
         [Unit::Row, Unit::Column].into_iter().find_map(|unit| {
-            let places = |line| grid.places(House::new(unit, line))[usize::from(digit) - 1];
-            let (bases, covers) = closed_among(grid, places, size)?;
+            let places = |line| grid.places_for(House::new(unit, line), digit);
+            let open = (0..grid.shape().side()).filter(|&line| places(line) != 0).count();
+            let (bases, covers) = closed::<SIZE>(grid, open as u32, places)?;
             Some(Pattern::Fish { digit, unit, bases, covers })
         })
     })
 }
 
-/// A wing whose pivot has `size` candidates.
-fn wing(grid: &Grid, size: u32) -> Option<Pattern> {
+/// A wing whose pivot has `SIZE` candidates.
+fn wing<const SIZE: u32>(grid: &Grid) -> Option<Pattern> {
     let pivots =
-        (0..grid.shape().cells()).filter(|&cell| grid.candidates(cell).count_ones() == size);
+        (0..grid.shape().cells()).filter(|&cell| grid.candidates(cell).count_ones() == SIZE);
     let mut pincers = Vec::new();
     for pivot in pivots {
         let own = grid.candidates(pivot);
@@ -92,7 +97,7 @@ fn wing(grid: &Grid, size: u32) -> Option<Pattern> {
         for (i, &first) in pincers.iter().enumerate() {
             for &second in &pincers[i + 1..] {
                 let (a, b) = (grid.candidates(first), grid.candidates(second));
-                if own != if size == 2 { a ^ b } else { a | b } {
+                if own != if SIZE == 2 { a ^ b } else { a | b } {
                     continue;
                 }
                 let (digit, pincers) = (digits(a & b).next()?, [first, second]);
@@ -105,47 +110,55 @@ fn wing(grid: &Grid, size: u32) -> Option<Pattern> {
     None
 }
 
-/// [`closed`], on one set for each index below the board's side.
-fn closed_among(grid: &Grid, set: impl Fn(usize) -> u32, size: u32) -> Option<(u32, u32)> {
-    let mut sets = [0; Shape::MAX_SIDE];
-    let sets = &mut sets[..grid.shape().side()];
-    sets.iter_mut().enumerate().for_each(|(index, slot)| *slot = set(index));
-    closed(sets, size)
-}
-
-/// Finds `size` of the `sets` that have only `size` members between them, one of which is in some
-/// other set too. Returns their indices and their union.
+/// Among one `set` for each index below the board's side, of which `open` are not empty, finds
+/// `SIZE` that have only `SIZE` members between them, one of which is in some other set too.
+/// Returns their indices and their union.
 ///
 /// Naked subsets, hidden subsets and fish are all this pattern: in the candidates of a house's
 /// cells, in the places of a house's digits, and in the places of one digit on parallel lines.
-fn closed(sets: &[u32], size: u32) -> Option<(u32, u32)> {
-    let open = select(sets, |set| set != 0);
+#[inline]
+fn closed<const SIZE: u32>(
+    grid: &Grid,
+    open: u32,
+    set: impl Fn(usize) -> u32,
+) -> Option<(u32, u32)> {
     // With fewer, the other sets form a smaller pattern that removes the same candidates.
-    if open.count_ones() < 2 * size {
+    if open < 2 * SIZE {
         return None;
     }
-    let small = open & select(sets, |set| set.count_ones() <= size);
-    extend(sets, size, small, 0, 0)
+    let mut sets = [0; Shape::MAX_SIDE];
+    let sets = &mut sets[..grid.shape().side()];
+    sets.iter_mut().enumerate().for_each(|(index, slot)| *slot = set(index));
+    extend::<SIZE>(sets, select(sets, |set| set != 0 && at_most(SIZE, set)), 0, 0)
 }
 
 /// Completes the sets `chosen` so far from `options`.
-fn extend(
+fn extend<const SIZE: u32>(
     sets: &[u32],
-    size: u32,
     mut options: u32,
     chosen: u32,
     union: u32,
 ) -> Option<(u32, u32)> {
-    let missing = size - chosen.count_ones();
-    if missing == 0 {
+    if !at_most(SIZE - 1, chosen) {
         return (select(sets, |set| set & union != 0) != chosen).then_some((chosen, union));
     }
-    let starts = options.count_ones().saturating_sub(missing - 1);
-    members(options).take(starts as usize).find_map(|index| {
+    while !at_most(SIZE - 1, chosen | options) {
+        let index = options.trailing_zeros();
         options &= options - 1;
-        let union = Some(union | sets[index]).filter(|union| union.count_ones() <= size)?;
-        extend(sets, size, options, chosen | 1 << index, union)
-    })
+        let union = union | sets[index as usize];
+        if at_most(SIZE, union)
+            && let Some(found) = extend::<SIZE>(sets, options, chosen | 1 << index, union)
+        {
+            return Some(found);
+        }
+    }
+    None
+}
+
+/// Whether a set has at most `count` members. The portable build has no instruction to count them.
+#[inline]
+fn at_most(count: u32, set: u32) -> bool {
+    (0..count).fold(set, |set, _| set & set.wrapping_sub(1)) == 0
 }
 
 /// The indices of the sets that pass `test`.

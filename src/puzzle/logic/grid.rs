@@ -1,10 +1,10 @@
 //! The candidates of a board, by cell and by house.
 
-use super::{
-    layout::{House, Layout},
-    members,
+use super::members;
+use crate::{
+    board::{Board, Shape, bit, digits},
+    puzzle::layout::{House, Layout},
 };
-use crate::board::{Board, Shape, bit, digits};
 
 /// A digit in a cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -21,6 +21,8 @@ pub(in crate::puzzle) struct Grid {
     candidates: [u32; Shape::MAX_CELLS],
     /// For each house and digit, the positions where it is a candidate.
     places: [[u32; Shape::MAX_SIDE]; House::COUNT],
+    /// For each house, the digits of its filled cells.
+    placed: [u32; House::COUNT],
     /// The cells that have one candidate, a bit for each.
     singles: [u64; Shape::MAX_CELLS.div_ceil(64)],
     /// The houses that have lost a candidate since [`Self::take_changed`].
@@ -36,21 +38,21 @@ impl Grid {
             blanks: 0,
             candidates: [0; _],
             places: [[0; _]; _],
+            placed: [0; _],
             singles: [0; _],
             changed: 0,
         };
         grid.cells[..board.cells.len()].copy_from_slice(board.cells);
 
-        let mut placed = [0; House::COUNT];
         for (&digit, address) in board.cells.iter().zip(&layout.addresses) {
             // A blank shifts out to the empty set.
-            address.houses.iter().for_each(|house| placed[house.id()] |= (1 << digit) >> 1);
+            address.houses.iter().for_each(|house| grid.placed[house.id()] |= (1 << digit) >> 1);
         }
         for (cell, address) in layout.addresses.iter().enumerate() {
             if board.cells[cell] != 0 {
                 continue;
             }
-            let seen = address.houses.iter().fold(0, |seen, house| seen | placed[house.id()]);
+            let seen = address.houses.iter().fold(0, |seen, house| seen | grid.placed[house.id()]);
             let candidates = board.allowed(cell) & !seen;
             for digit in members(candidates) {
                 for (house, position) in address.houses.into_iter().zip(address.positions) {
@@ -84,6 +86,15 @@ impl Grid {
         &self.places[house.id()][..self.shape().side()]
     }
 
+    pub(super) fn places_for(&self, house: House, digit: u8) -> u32 {
+        self.places[house.id()][usize::from(digit) - 1]
+    }
+
+    /// The digits that `house` still lacks.
+    pub(super) fn missing(&self, house: House) -> u32 {
+        self.shape().all_digits() & !self.placed[house.id()]
+    }
+
     /// The cells at some positions of a house.
     pub(super) fn cells_at(&self, house: House, positions: u32) -> impl Iterator<Item = usize> {
         members(positions).map(move |position| self.layout.cell(house, position))
@@ -91,16 +102,15 @@ impl Grid {
 
     /// The cells of `house` where `digit` is a candidate.
     pub(super) fn cells_for(&self, house: House, digit: u8) -> impl Iterator<Item = usize> {
-        self.cells_at(house, self.places[house.id()][usize::from(digit) - 1])
+        self.cells_at(house, self.places_for(house, digit))
     }
 
     /// The cells that see `cell` and have `digit` as a candidate, each once.
     pub(super) fn peers_for(&self, cell: usize, digit: u8) -> impl Iterator<Item = usize> {
         let [row, column, block] = self.layout.addresses[cell].houses;
         let on_lines = self.cells_for(row, digit).chain(self.cells_for(column, digit));
-        let off_lines = self.cells_for(block, digit).filter(move |&peer| {
-            !self.layout.contains(row, peer) && !self.layout.contains(column, peer)
-        });
+        let off_lines = self.layout.outside(block, row) & self.layout.outside(block, column);
+        let off_lines = self.cells_at(block, self.places_for(block, digit) & off_lines);
         on_lines.filter(move |&peer| peer != cell).chain(off_lines)
     }
 
@@ -122,7 +132,8 @@ impl Grid {
             self.remove(Candidate { cell, digit });
         }
         for house in self.layout.addresses[cell].houses {
-            for position in members(self.places[house.id()][usize::from(digit) - 1]) {
+            self.placed[house.id()] |= bit(digit);
+            for position in members(self.places_for(house, digit)) {
                 self.remove(Candidate { cell: self.layout.cell(house, position), digit });
             }
         }

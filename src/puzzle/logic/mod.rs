@@ -2,14 +2,13 @@
 
 mod find;
 mod grid;
-mod layout;
 mod pattern;
 
 pub(crate) use grid::Candidate;
 pub(super) use grid::Grid;
-pub(super) use layout::House;
 pub(super) use pattern::Pattern;
 
+use super::layout::House;
 use crate::board::Board;
 
 /// A kind of deduction, easiest first.

@@ -58,9 +58,9 @@ impl Pattern {
         let all = grid.shape().all_digits();
         match self {
             Self::NakedSingle(_) | Self::HiddenSingle(..) => {}
-            Self::Locked { digit, base, cover } => {
-                outside(grid, digit, base, cover).for_each(|cell| remove(cell, bit(digit)));
-            }
+            Self::Locked { digit, base, cover } => grid
+                .cells_at(cover, grid.layout.outside(cover, base))
+                .for_each(|cell| remove(cell, bit(digit))),
             Self::Naked { house, positions, digits } => {
                 grid.cells_at(house, all & !positions).for_each(|cell| remove(cell, digits));
             }
@@ -75,16 +75,6 @@ impl Pattern {
             }
         }
     }
-}
-
-/// The places for `digit` in `cover` that are not in `base`.
-pub(super) fn outside(
-    grid: &Grid,
-    digit: u8,
-    base: House,
-    cover: House,
-) -> impl Iterator<Item = usize> {
-    grid.cells_for(cover, digit).filter(move |&cell| !grid.layout.contains(base, cell))
 }
 
 /// The places for `digit` that see every cell of a wing that could hold it.

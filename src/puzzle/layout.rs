@@ -8,7 +8,7 @@ const MAX_SIDE: usize = Shape::MAX_SIDE;
 
 /// One row, column or box. Boxes come first, because that is where a player looks first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::puzzle) struct House(u8);
+pub(super) struct House(u8);
 
 impl House {
     const UNITS: [Unit; 3] = [Unit::Box, Unit::Row, Unit::Column];
@@ -58,6 +58,8 @@ pub(super) struct Layout {
     pub shape: Shape,
     pub addresses: Vec<Address>,
     cells: [[u16; MAX_SIDE]; House::COUNT],
+    /// For two houses, the positions in the first of the cells that they share.
+    overlaps: Vec<[u32; House::COUNT]>,
 }
 
 impl Layout {
@@ -82,7 +84,15 @@ impl Layout {
                 address.set |= 1 << house.id();
             }
         }
-        Self { shape, addresses, cells }
+        let mut overlaps = vec![[0; _]; House::COUNT];
+        for address in &addresses {
+            for (house, position) in address.houses.into_iter().zip(address.positions) {
+                for other in address.houses {
+                    overlaps[house.id()][other.id()] |= 1 << position;
+                }
+            }
+        }
+        Self { shape, addresses, cells, overlaps }
     }
 
     /// The cell at a position in a house.
@@ -90,8 +100,9 @@ impl Layout {
         self.cells[house.id()][position].into()
     }
 
-    pub fn contains(&self, house: House, cell: usize) -> bool {
-        self.addresses[cell].houses.contains(&house)
+    /// The positions in `house` of the cells that are not in `other`.
+    pub fn outside(&self, house: House, other: House) -> u32 {
+        self.shape.all_digits() & !self.overlaps[house.id()][other.id()]
     }
 
     /// Whether two different cells share a house.

@@ -1,0 +1,151 @@
+//! One attempt at a puzzle: a full grid that loses its clues in a random order.
+//!
+//! A clue can go when no solution has another digit in its cell. A clue that must stay now must
+//! also stay once others have gone, so a single pass leaves a minimal puzzle.
+
+use super::{Puzzle, Recipe, random::Random, solution::random_solution};
+use crate::{
+    board::{Board, Boards, Shape, bit, digits},
+    puzzle::{
+        layout::{House, Layout},
+        logic::members,
+    },
+};
+
+pub(super) struct Draft<'a> {
+    layout: &'static Layout,
+    solution: Vec<u8>,
+    cells: Vec<u8>,
+    /// The clues as pencilmarks, which the solver does not stop to check for conflicts.
+    marks: Vec<u32>,
+    /// The groups of clues still to try; the last is under way.
+    orbits: Vec<&'a [usize]>,
+    /// How many clues of that group have been shown to be spare.
+    spare: usize,
+    /// For each house, the digits of its clues.
+    clues: [u32; House::COUNT],
+    /// For each house, the positions of its blanks.
+    blanks: [u32; House::COUNT],
+    /// For each house and digit, the cell that holds it in the solution.
+    holders: [[u8; Recipe::MAX_SIDE]; House::COUNT],
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(shape: Shape, orbits: &'a [Vec<usize>], mut random: Random) -> Self {
+        let solution = random_solution(shape, &mut random);
+        let mut orbits: Vec<_> = orbits.iter().map(Vec::as_slice).collect();
+        random.shuffle(&mut orbits);
+        let layout = Layout::of(shape);
+        let mut holders = [[0; _]; _];
+        for (cell, (&digit, address)) in solution.iter().zip(&layout.addresses).enumerate() {
+            for house in address.houses {
+                holders[house.id()][usize::from(digit) - 1] = cell as u8;
+            }
+        }
+        Self {
+            layout,
+            holders,
+            cells: solution.clone(),
+            marks: solution.iter().map(|&digit| bit(digit)).collect(),
+            solution,
+            orbits,
+            spare: 0,
+            clues: [shape.all_digits(); _],
+            blanks: [0; _],
+        }
+    }
+
+    pub fn board(&self) -> Board<'_> {
+        Board::new(self.layout.shape, &self.cells)
+    }
+
+    pub fn into_puzzle(self) -> Puzzle {
+        Puzzle { cells: self.cells, solution: self.solution }
+    }
+
+    /// Goes on to the next clue that only a search can judge, and adds a board that has a solution
+    /// if that clue must stay. Returns false when the puzzle is finished.
+    pub fn ask(&mut self, questions: &mut Boards) -> bool {
+        while let Some(orbit) = self.orbits.last() {
+            let cell = orbit[self.spare];
+            self.toggle(cell);
+            if self.is_single(cell) {
+                self.answer(true);
+            } else if self.can_swap(cell) {
+                self.answer(false);
+            } else {
+                self.marks[cell] ^= bit(self.solution[cell]);
+                let cells = &[0; Shape::MAX_CELLS][..self.cells.len()];
+                questions.push(Board { cells, marks: Some(&self.marks), ..self.board() });
+                self.marks[cell] ^= bit(self.solution[cell]);
+                return true;
+            }
+        }
+        false
+    }
+
+    /// Settles the clue last taken out. If it must stay, so must its whole group.
+    pub fn answer(&mut self, is_spare: bool) {
+        let Some(&orbit) = self.orbits.last() else { return };
+        self.spare += 1;
+        if !is_spare {
+            orbit[..self.spare].iter().for_each(|&cell| self.toggle(cell));
+        }
+        if !is_spare || self.spare == orbit.len() {
+            self.orbits.pop();
+            self.spare = 0;
+        }
+    }
+
+    /// Takes a clue out, or puts it back.
+    fn toggle(&mut self, cell: usize) {
+        let (digit, address) = (self.solution[cell], &self.layout.addresses[cell]);
+        self.cells[cell] ^= digit;
+        self.marks[cell] ^= self.layout.shape.all_digits() ^ bit(digit);
+        for (house, position) in address.houses.into_iter().zip(address.positions) {
+            self.clues[house.id()] ^= bit(digit);
+            self.blanks[house.id()] ^= 1 << position;
+        }
+    }
+
+    /// Whether the other clues give a blank cell's digit as a naked or a hidden single.
+    fn is_single(&self, cell: usize) -> bool {
+        let (digit, address) = (bit(self.solution[cell]), &self.layout.addresses[cell]);
+        let is_hidden = |(house, position): (House, u8)| {
+            members(self.blanks[house.id()] ^ 1 << position)
+                .all(|other| self.seen(self.layout.cell(house, other)) & digit != 0)
+        };
+        self.seen(cell) | digit == self.layout.shape.all_digits()
+            || address.houses.into_iter().zip(address.positions).any(is_hidden)
+    }
+
+    /// Whether some blanks, with this one, can trade two digits to give a second solution.
+    fn can_swap(&self, cell: usize) -> bool {
+        let own = self.solution[cell];
+        let mut others = digits(self.layout.shape.all_digits() & !self.seen(cell) & !bit(own));
+        others.any(|other| self.chain_is_blank(cell, own ^ other, &mut 0))
+    }
+
+    /// Follows the cells that must change if `cell` does, each to its digit XOR `flip`.
+    fn chain_is_blank(&self, cell: usize, flip: u8, visited: &mut u128) -> bool {
+        let (digit, address) = (self.solution[cell] ^ flip, &self.layout.addresses[cell]);
+        if self.seen(cell) & bit(digit) != 0 {
+            return false;
+        }
+        let fresh = address.set & !*visited;
+        *visited |= address.set;
+        address.houses.into_iter().filter(|house| fresh >> house.id() & 1 != 0).all(|house| {
+            self.chain_is_blank(
+                self.holders[house.id()][usize::from(digit) - 1].into(),
+                flip,
+                visited,
+            )
+        })
+    }
+
+    /// The digits of the clues that a cell sees.
+    fn seen(&self, cell: usize) -> u32 {
+        let houses = self.layout.addresses[cell].houses;
+        houses.iter().fold(0, |seen, house| seen | self.clues[house.id()])
+    }
+}

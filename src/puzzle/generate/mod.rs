@@ -1,0 +1,157 @@
+//! Minimal puzzles with one solution.
+//!
+//! Each position in a seed's sequence has its own series of attempts, and its puzzle is the first
+//! attempt that fits the recipe. So a puzzle does not depend on which others are made with it.
+
+mod draft;
+mod random;
+mod solution;
+mod symmetry;
+#[cfg(test)]
+mod tests;
+
+use std::{ops::Range, time::Duration};
+
+pub(crate) use symmetry::Symmetry;
+
+use self::{draft::Draft, random::Random};
+use super::{Difficulty, rate};
+use crate::{
+    board::{Boards, Shape},
+    solver::{Cancelled, Options, Outcome, Solver, Watch},
+};
+
+/// The most attempts under way at once: enough to keep the lanes full.
+const WAVE: usize = 512;
+
+/// The search nodes that one clue may cost. An attempt that needs more is dropped.
+const MAX_RECURSIONS: u64 = 10_000_000;
+
+/// Everything that decides a sequence of puzzles.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Recipe {
+    pub seed: u64,
+    pub shape: Shape,
+    pub symmetry: Symmetry,
+    pub difficulty: Option<Difficulty>,
+}
+
+impl Recipe {
+    pub const MAX_SIDE: usize = 16;
+
+    /// The attempts after which a puzzle is given up. Up to 9x9, the rarest recipe that can be met
+    /// needs some 2,000 on average.
+    pub fn max_attempts(&self) -> u64 {
+        match self.shape.side() {
+            ..=4 => 10_000,
+            5..=10 => 100_000,
+            _ => 25_000,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Puzzle {
+    pub cells: Vec<u8>,
+    pub solution: Vec<u8>,
+}
+
+/// The puzzles at `indices` of a recipe's sequence, in order. The list stops short before a puzzle
+/// whose attempts have all failed.
+pub(crate) fn generate(
+    solver: &Solver,
+    recipe: &Recipe,
+    indices: Range<u64>,
+    watch: &mut Watch<'_>,
+) -> Result<Vec<Puzzle>, Cancelled> {
+    let orbits = recipe.symmetry.orbits(recipe.shape);
+    let mut slots: Vec<_> =
+        indices.map(|index| Slot { index, attempts: 0, puzzle: None }).collect();
+    loop {
+        let mut wave = Vec::new();
+        for (position, slot) in slots.iter_mut().enumerate() {
+            for attempt in slot.next_attempts(recipe, WAVE - wave.len()) {
+                let keys = [recipe.seed, recipe.symmetry as u64, slot.index, attempt];
+                wave.push((position, Draft::new(recipe.shape, &orbits, Random::new(&keys))));
+            }
+        }
+        if wave.is_empty() {
+            return Ok(slots.into_iter().map_while(|slot| slot.puzzle).collect());
+        }
+        for (position, draft) in finish(solver, recipe, wave, watch)? {
+            let slot = &mut slots[position];
+            let fits = |wanted| rate(draft.board()).difficulty == wanted;
+            if slot.puzzle.is_none() && recipe.difficulty.is_none_or(fits) {
+                slot.puzzle = Some(draft.into_puzzle());
+            }
+            watch()?;
+        }
+        let is_given_up =
+            |slot: &Slot| slot.puzzle.is_none() && slot.attempts == recipe.max_attempts();
+        slots.truncate(slots.iter().position(is_given_up).unwrap_or(slots.len()));
+    }
+}
+
+/// One position in the sequence.
+struct Slot {
+    index: u64,
+    attempts: u64,
+    puzzle: Option<Puzzle>,
+}
+
+impl Slot {
+    /// The attempts to make in a wave that has `room` left. Their number grows with the failures,
+    /// so that a hopeless recipe soon spends whole waves on its first puzzle, and ends there.
+    fn next_attempts(&mut self, recipe: &Recipe, room: usize) -> Range<u64> {
+        let start = self.attempts;
+        if self.puzzle.is_none() {
+            self.attempts = recipe.max_attempts().min(start + (1 + start / 4).min(room as u64));
+        }
+        start..self.attempts
+    }
+}
+
+/// Takes every draft down to a minimal puzzle, with one question from each in the lanes at a time.
+/// Keeps their order, but leaves out those that cannot fit the recipe.
+fn finish<'a>(
+    solver: &Solver,
+    recipe: &Recipe,
+    mut drafts: Vec<(usize, Draft<'a>)>,
+    watch: &mut Watch<'_>,
+) -> Result<Vec<(usize, Draft<'a>)>, Cancelled> {
+    let options = Options {
+        solution_limit: 1,
+        max_recursions: MAX_RECURSIONS,
+        timeout: Duration::MAX,
+        ..Options::default()
+    };
+    let mut questions = Boards::new();
+    let mut asking: Vec<usize> = (0..drafts.len()).collect();
+    let mut dropped = vec![false; drafts.len()];
+    loop {
+        questions.clear();
+        asking.retain(|&i| !dropped[i] && drafts[i].1.ask(&mut questions));
+        if asking.is_empty() {
+            break;
+        }
+        let answers = solver.solve_with(&questions, &options, watch)?;
+        for (&i, answer) in asking.iter().zip(answers.iter()) {
+            let draft = &mut drafts[i].1;
+            let is_spare = answer.outcome == Outcome::Unsolvable;
+            draft.answer(is_spare);
+            // Fewer clues never make a puzzle easier, and a proof that took guesses is a sign.
+            let is_too_hard =
+                |wanted| wanted < Difficulty::Expert && rate(draft.board()).difficulty > wanted;
+            dropped[i] = answer.outcome == Outcome::LimitReached
+                || is_spare
+                    && answer.stats.guess_count > 0
+                    && recipe.difficulty.is_some_and(is_too_hard);
+        }
+    }
+    Ok(drafts
+        .into_iter()
+        .zip(dropped)
+        .filter(|(_, dropped)| !dropped)
+        .map(|(draft, _)| draft)
+        .collect())
+}

@@ -1,0 +1,128 @@
+use std::collections::HashSet;
+
+use super::*;
+use crate::board::{Board, symbols};
+
+/// Where a symmetry takes a row and a column, when the last of each is `n`.
+type Image = fn(usize, usize, usize) -> (usize, usize);
+
+const SYMMETRIES: [(Symmetry, Image); 6] = [
+    (Symmetry::None, |r, c, _| (r, c)),
+    (Symmetry::Rotate180, |r, c, n| (n - r, n - c)),
+    (Symmetry::Rotate90, |r, c, n| (n - c, r)),
+    (Symmetry::Mirror, |r, c, n| (r, n - c)),
+    (Symmetry::Flip, |r, c, n| (n - r, c)),
+    (Symmetry::Diagonal, |r, c, _| (c, r)),
+];
+
+fn recipe(shape: &str, symmetry: Symmetry, difficulty: Option<Difficulty>) -> Recipe {
+    Recipe { seed: 1, shape: shape.parse().unwrap(), symmetry, difficulty }
+}
+
+fn make(recipe: &Recipe, indices: Range<u64>) -> Vec<Puzzle> {
+    generate(&Solver::default(), recipe, indices, &mut || Ok(())).unwrap()
+}
+
+/// Makes puzzles, and checks by counting solutions that each is unique, symmetric and minimal.
+fn check(recipe: &Recipe, count: u64) -> Vec<Puzzle> {
+    let (shape, side) = (recipe.shape, recipe.shape.side());
+    let (_, image) = SYMMETRIES.into_iter().find(|(kind, _)| *kind == recipe.symmetry).unwrap();
+    let puzzles = make(recipe, 0..count);
+    assert_eq!(puzzles.len() as u64, count, "{recipe:?}");
+    for Puzzle { cells, solution } in &puzzles {
+        let mut boards = Boards::new();
+        boards.push(Board::new(shape, cells));
+        for clue in (0..cells.len()).filter(|&cell| cells[cell] != 0) {
+            let (mut fewer, mut place) = (cells.clone(), (clue / side, clue % side));
+            for _ in 0..4 {
+                place = image(place.0, place.1, side - 1);
+                assert_ne!(cells[place.0 * side + place.1], 0, "{recipe:?}");
+                fewer[place.0 * side + place.1] = 0;
+            }
+            boards.push(Board::new(shape, &fewer));
+        }
+        let answers = Solver::default().solve(&boards, &Options::default());
+        assert_eq!(answers[0].outcome, Outcome::Unique, "{recipe:?}");
+        assert_eq!(answers.solution(&answers[0]), Some(symbols::to_string(solution)));
+        assert!(answers[1..].iter().all(|fewer| fewer.outcome == Outcome::Multiple), "{recipe:?}");
+    }
+    puzzles
+}
+
+#[test]
+fn puzzles_of_each_symmetry_are_unique_and_minimal() {
+    for (symmetry, _) in SYMMETRIES {
+        for (shape, count) in [("2x2", 20), ("2x3", 20), ("3x2", 20), ("3x3", 20), ("3x4", 2)] {
+            check(&recipe(shape, symmetry, None), count);
+        }
+    }
+}
+
+#[test]
+fn every_shape_up_to_16x16_can_be_generated() {
+    for shape in Shape::all().filter(|shape| shape.side() <= Recipe::MAX_SIDE) {
+        check(&recipe(&shape.to_string(), Symmetry::Rotate90, None), 1);
+    }
+    check(&recipe("4x4", Symmetry::None, None), 1);
+}
+
+#[test]
+fn each_difficulty_can_be_had_with_each_symmetry() {
+    for (symmetry, _) in SYMMETRIES {
+        for difficulty in Difficulty::ALL {
+            for puzzle in check(&recipe("3x3", symmetry, Some(difficulty)), 3) {
+                assert_eq!(rate(Board::new(Shape::CLASSIC, &puzzle.cells)).difficulty, difficulty);
+            }
+        }
+    }
+}
+
+#[test]
+fn the_rarest_small_recipe_is_met() {
+    check(&recipe("2x3", Symmetry::Rotate90, Some(Difficulty::Intermediate)), 3);
+}
+
+#[test]
+fn a_puzzle_does_not_depend_on_the_others_made_with_it() {
+    for difficulty in [None, Some(Difficulty::Hard)] {
+        let recipe = recipe("3x3", Symmetry::Mirror, difficulty);
+        let apart = [0..1, 1..7, 7..40].map(|indices| make(&recipe, indices)).concat();
+        assert_eq!(apart, make(&recipe, 0..40));
+    }
+}
+
+#[test]
+fn puzzles_differ_within_a_seed_and_between_seeds() {
+    let of_seed = |seed| make(&Recipe { seed, ..recipe("3x3", Symmetry::None, None) }, 0..600);
+    let solutions: HashSet<_> = (0..2).flat_map(of_seed).map(|puzzle| puzzle.solution).collect();
+    assert_eq!(solutions.len(), 1200);
+}
+
+#[test]
+fn a_seed_keeps_its_puzzles() {
+    let puzzles = make(&recipe("3x3", Symmetry::None, None), 0..1);
+    assert_eq!(
+        symbols::to_string(&puzzles[0].cells),
+        ".74..6..535..............2...9...3.1..6.72....3..1.2.......4.....3...8.....2..579"
+    );
+}
+
+#[test]
+fn a_hopeless_recipe_costs_little_more_for_many_puzzles_than_for_one() {
+    let effort = |count| {
+        let (recipe, mut polls) = (recipe("2x2", Symmetry::None, Some(Difficulty::Expert)), 0);
+        let mut watch = || {
+            polls += 1;
+            Ok(())
+        };
+        assert_eq!(generate(&Solver::default(), &recipe, 0..count, &mut watch), Ok(Vec::new()));
+        polls
+    };
+    assert!(effort(500) < 3 * effort(1));
+}
+
+#[test]
+fn generation_stops_when_it_is_cancelled() {
+    let recipe = recipe("4x4", Symmetry::None, Some(Difficulty::Simple));
+    assert_eq!(generate(&Solver::default(), &recipe, 0..9, &mut || Err(Cancelled)), Err(Cancelled));
+}
