@@ -216,6 +216,16 @@ impl Cells {
         self.codes.iter().map(|&code| alphabet.cell(code, side)).collect()
     }
 
+    /// Whether this is a board with a blank.
+    pub fn is_open(&self) -> bool {
+        self.digits().is_some_and(|digits| digits.contains(&0))
+    }
+
+    /// Whether this is a board with no blank.
+    pub fn is_full(&self) -> bool {
+        self.digits().is_some_and(|digits| !digits.contains(&0))
+    }
+
     /// Whether this is a board that has no conflict under some shape of box.
     pub fn is_clean(&self) -> bool {
         self.digits().is_some_and(|digits| {

@@ -137,9 +137,7 @@ pub(super) fn by_name(fields: &[(Name, &Cells)]) -> Choice {
 pub(super) fn answer_to(puzzle: usize, fields: &[(Name, &Cells)]) -> Option<usize> {
     let others = || fields.iter().enumerate().filter(|&(position, _)| position != puzzle);
     let named = || others().filter(|(_, (name, _))| name.role == Role::Answer);
-    let is_solution = |cells: &Cells| {
-        cells.len() == fields[puzzle].1.len() && cells.digits().is_some_and(|d| !d.contains(&0))
-    };
+    let is_solution = |cells: &Cells| cells.len() == fields[puzzle].1.len() && cells.is_full();
     // A number under the name "solutions" is a count.
     let is_count = |cells: &Cells| (1..8).contains(&cells.len()) && cells.blanks() < cells.len();
     (named().find(|(_, (_, cells))| cells.is_boardlike()))

@@ -77,18 +77,15 @@ impl LineBoards {
             Choice::None => return Ok(rounded(line, text).or_else(|| scattered(line, text))),
         };
         let mut cells = cells_at(puzzle);
-        let digits = cells.digits();
-        if digits.as_ref().is_none_or(|digits| !digits.contains(&0))
-            && let Some(draft) = rounded(line, text)
-        {
+        let is_open = cells.is_open();
+        if !is_open && let Some(draft) = rounded(line, text) {
             return Ok(Some(draft));
         }
-        if digits.is_none() && cells.len() < 30 {
-            // A long number in a sentence is no board.
-            let is_prose = words.len() > 1 && words[puzzle].bytes().all(|b| b.is_ascii_digit());
-            if is_prose && answer.is_none() && self.habit.is_none() {
-                return Ok(None);
-            }
+        // A long number in a sentence is no board.
+        let is_number = cells.len() < 30 && cells.codes.iter().all(u8::is_ascii_digit);
+        let is_prose = words.len() > 1 && answer.is_none() && self.habit.is_none();
+        if is_number && is_prose && cells.digits().is_none() {
+            return Ok(None);
         }
         // A separator inside a 9x9 board can leave a piece of the size of a smaller one.
         let is_rest = |(i, rest): &&(usize, Cells)| {
@@ -102,7 +99,7 @@ impl LineBoards {
             cells = Cells::of_chars(&[start, end].concat());
             return Ok(Some(Draft::damaged(line, cells, why)));
         }
-        if digits.is_some_and(|digits| digits.contains(&0)) {
+        if is_open {
             self.habit = Some((puzzle, cells.len()));
         }
         let offset = words[puzzle].as_ptr().addr() - text.as_ptr().addr();
@@ -115,6 +112,9 @@ impl LineBoards {
 
     /// A board with something between its cells or its rows, and perhaps an id and an answer.
     fn spread(&self, line: u64, text: &str, words: &[&str]) -> Option<Draft> {
+        if words.iter().any(|word| word.len() >= 36 && cells::is_plain(word.as_bytes())) {
+            return None;
+        }
         let (mut cells, _) = row::split(text);
         if !cells.spaced {
             // Rows or bands are all of one length, and are not boards themselves.
@@ -139,9 +139,10 @@ impl LineBoards {
             draft.answer = cells.clone();
             draft.answer.codes.drain(..cells.len() / 2);
             cells.codes.truncate(cells.len() / 2);
-            draft.answer.digits().filter(|digits| !digits.contains(&0))?;
         }
-        (is_size(cells.len()) && cells.is_boardlike()).then_some(Draft { puzzle: cells, ..draft })
+        let is_board = is_size(cells.len()) && cells.is_boardlike();
+        (is_board && (draft.answer.is_empty() || draft.answer.is_full()))
+            .then_some(Draft { puzzle: cells, ..draft })
     }
 }
 

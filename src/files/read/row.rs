@@ -82,14 +82,18 @@ impl Row {
     }
 }
 
-/// A row in letters keeps to one case and to those that its width allows, as words do not.
+/// A row in letters keeps to one case and to those that its width allows, and seldom repeats one.
 fn is_in_letters(cells: &Cells) -> bool {
     let count = |test: fn(&u8) -> bool| cells.count(|code| test(&code) && !cells::is_blank(code));
     let (lower, upper) = (count(u8::is_ascii_lowercase), count(u8::is_ascii_uppercase));
     let is_beyond = |code: u8| code.is_ascii_alphabetic() && usize::from(code & 0x1f) > cells.len();
     let beyond = cells.count(|code| is_beyond(code) && !cells::is_blank(code));
     let strays = cells.len() - cells.numerals() - lower - upper + beyond;
-    strays * 10 <= cells.len() && lower.min(upper) * 10 <= cells.len()
+    let letters = cells.codes.iter().filter(|c| c.is_ascii_alphabetic() && !cells::is_blank(**c));
+    let distinct = letters.fold(0u32, |set, code| set | 1 << (code & 0x1f)).count_ones() as usize;
+    strays * 10 <= cells.len()
+        && distinct + 2 >= lower + upper
+        && lower.min(upper) * 10 <= cells.len()
 }
 
 /// Whether `codes` run 0, 1, 2 or 1, 2, 3 or A, B, C.

@@ -130,6 +130,13 @@ impl Table {
         if !self.is_bound() && (fields.len() > 1 || is_aligned) {
             self.columns = self.bind(line, &cells)?;
         }
+        // A row of units or descriptions may stand between the header and the data.
+        if !self.is_bound()
+            && !text.contains(|c: char| c.is_ascii_digit())
+            && cells.iter().all(|c| c.len() < 12)
+        {
+            return Ok(None);
+        }
         let named = || self.names().position(|name| name.role == Role::Puzzle && name.exact);
         let unbound = || self.stated.or_else(named).filter(|_| is_aligned).map(|c| (c, None));
         let Some((column, answer)) = self.columns.or_else(unbound) else { return Ok(None) };

@@ -131,6 +131,10 @@ impl Reader<'_> {
                 return Ok(());
             }
         }
+        if self.table.as_ref().is_some_and(|table| table.is_unfinished(&text)) {
+            self.unfinished = Some((number, text));
+            return Ok(());
+        }
         let row = (!is_bound && self.options.column.is_none())
             .then(|| Row::parse(number, &simple))
             .flatten()
@@ -163,10 +167,6 @@ impl Reader<'_> {
         }
         if row::is_rule(trimmed) || trimmed.starts_with("```") {
             self.last = Last::Blank;
-            return Ok(());
-        }
-        if self.table.as_ref().is_some_and(|table| table.is_unfinished(&text)) {
-            self.unfinished = Some((number, text));
             return Ok(());
         }
         self.read_record(number, &text)
@@ -236,6 +236,7 @@ impl Reader<'_> {
                 self.boards.header_width = trimmed.split([',', ';', '\t']).count();
                 Ok(())
             }
+            Some(draft) if is_totals(trimmed) && !draft.puzzle.is_open() => Ok(()),
             Some(draft) => self.push(&draft),
             None => self.read_caption(number, trimmed),
         }
@@ -345,4 +346,10 @@ fn is_column_numbers(cells: &Cells) -> bool {
     cells.spaced
         && cells.len() >= 36
         && row::counts_up(cells.codes.trim_ascii().iter().copied().take(30))
+}
+
+/// Whether this is the row of sums that a spreadsheet puts below a table.
+fn is_totals(text: &str) -> bool {
+    let first = text.split_once([',', ';', '\t']).map(|(first, _)| first.trim_matches('"'));
+    first.is_some_and(|first| first.eq_ignore_ascii_case("total"))
 }

@@ -131,8 +131,17 @@ fn a_row_without_its_puzzle_is_damaged_and_its_solution_is_not_taken_for_it() {
 }
 
 #[test]
+fn rows_of_units_and_totals_are_not_boards() {
+    let text = format!("puzzle,clues\n,-\n{PUZZLE},30\nTotal,30\n");
+    assert_eq!(boards(text), [PUZZLE]);
+}
+
+#[test]
 fn quoted_fields_may_span_lines_but_a_stray_quote_swallows_no_row() {
-    let text = format!("note,puzzle\n\"two\nlines\",{PUZZLE}\nx,\"{}\"\n", grid(OTHER));
+    let text = format!(
+        "note,puzzle\n\"puzzles4_forum_hardest_1905\nlines\",{PUZZLE}\nx,\"{}\"\n",
+        grid(OTHER)
+    );
     assert_eq!(boards(text), [PUZZLE, OTHER]);
     assert_starts(&boards(format!("id,puzzle\n\"1,{PUZZLE}\n2,{OTHER}\n")), &[PUZZLE, OTHER]);
 }
