@@ -1,5 +1,6 @@
 //! Cells as a file writes them, and what they mean in each alphabet.
 
+use super::row;
 use crate::{
     board::{Board, Shape},
     files::Alphabet,
@@ -238,10 +239,8 @@ impl Cells {
     pub fn is_boardlike(&self) -> bool {
         let len = self.len();
         let symbols = self.blanks() + self.count(|code| !is_blank(code) && ordinal(code).is_some());
-        let is_rule = matches!(self.codes.first(), Some(b'-' | b'_' | b'*'))
-            && self.count(|code| code != self.codes[0]) == 0;
         len >= 12
-            && !is_rule
+            && row::filler(self).is_none()
             && (self.numerals() * 5 >= len * 4
                 || symbols * 10 >= len * 9 && (len >= 90 || len >= 30 && self.blanks() * 3 >= len)
                 || self.digits().is_some())

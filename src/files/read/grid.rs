@@ -104,11 +104,12 @@ impl Grids {
     /// Removes rows of dashes and the like, unless the grid writes its blanks that way.
     fn drop_rules(&mut self) {
         for index in (0..self.rows.len().min(Shape::MAX_SIDE + 8)).rev() {
-            let Some(filler) = self.rows[index].filler() else { continue };
+            let Some(filler) = row::filler(&self.rows[index].cells) else { continue };
             let width = self.rows[index].width();
             let is_alike = |row: &Row| row.width() == width && row.cells.codes.contains(&filler);
-            let is_row = self.rows.iter().any(|row| is_alike(row) && row.filler().is_none())
-                || self.rows.windows(4).any(|rows| rows.iter().all(is_alike));
+            let is_row =
+                self.rows.iter().any(|row| is_alike(row) && row::filler(&row.cells).is_none())
+                    || self.rows.windows(4).any(|rows| rows.iter().all(is_alike));
             if !is_row {
                 self.remove(index);
             }

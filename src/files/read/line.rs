@@ -191,9 +191,11 @@ fn scattered(line: u64, text: &str) -> Option<Draft> {
     let (cells, _) = row::split(text);
     let filled = cells.len() - cells.count(|code| code == EMPTY);
     let is_numerals = (cells.len() - cells.numerals()) * 5 <= filled;
-    (cells.len() > 25 && filled >= 8 && is_numerals).then(|| match cells.digits() {
-        Some(_) => Draft::damaged(line, cells, "the cells are parted unevenly".into()),
-        None => Draft::new(line, cells),
+    (cells.len() > 25 && filled >= 8 && is_numerals && row::filler(&cells).is_none()).then(|| {
+        match cells.digits() {
+            Some(_) => Draft::damaged(line, cells, "the cells are parted unevenly".into()),
+            None => Draft::new(line, cells),
+        }
     })
 }
 

@@ -10,6 +10,7 @@
 //! goes. The layouts yield a [`Draft`] for each board; `decode` settles its alphabet, and `pair`
 //! joins an answer to the puzzle before it.
 
+mod caption;
 mod cells;
 mod choose;
 mod decode;

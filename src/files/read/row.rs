@@ -68,18 +68,18 @@ impl Row {
         self.cells.codes.iter().all(|&code| code == EMPTY)
     }
 
-    /// The character of a row such as `---------`, which is a row of blanks or a rule.
-    pub fn filler(&self) -> Option<u8> {
-        let mut codes = self.cells.codes.iter().copied().filter(|&code| code != EMPTY);
-        let first = codes.next().filter(|code| matches!(code, b'-' | b'_' | b'*'))?;
-        codes.all(|code| code == first).then_some(first)
-    }
-
     /// Whether the cells count up as the headings of columns do.
     pub fn is_ruler(&self) -> bool {
         let codes = self.cells.codes.trim_ascii();
         codes.len() >= 4 && counts_up(codes.iter().copied())
     }
+}
+
+/// The character of a line such as `---------`, which is all blanks or a rule.
+pub(super) fn filler(cells: &Cells) -> Option<u8> {
+    let mut codes = cells.codes.iter().copied().filter(|&code| code != EMPTY);
+    let first = codes.next().filter(|code| matches!(code, b'-' | b'_' | b'*'))?;
+    codes.all(|code| code == first).then_some(first)
 }
 
 /// A row in letters keeps to one case and to those that its width allows, and seldom repeats one.
@@ -128,7 +128,7 @@ pub(super) fn simplify(text: Cow<'_, str>) -> Cow<'_, str> {
 
 /// Whether `text` only draws a frame or a line between bands.
 pub(super) fn is_rule(text: &str) -> bool {
-    let mut marks = text.bytes().filter(|byte| !b" \t|,;\"'[]{}()".contains(byte));
+    let mut marks = text.bytes().filter(|byte| !b" \t|!,;\"'[]{}()".contains(byte));
     let Some(first) = marks.clone().next() else { return false };
     marks.clone().all(|byte| b"-=+*_.:~#\\/".contains(&byte))
         && (!cells::is_blank(first) || marks.any(|byte| byte != first))
@@ -173,8 +173,8 @@ pub(super) fn split(text: &str) -> (Cells, bool) {
 }
 
 fn words(text: &str) -> Vec<&str> {
-    let is_mark = |c: char| c.is_whitespace() || "|,;/\"'[]{}()".contains(c);
-    text.split(is_mark).filter(|word| !matches!(*word, "" | "!" | ":")).collect()
+    let is_mark = |c: char| c.is_whitespace() || "|!,;/\"'[]{}()".contains(c);
+    text.split(is_mark).filter(|word| !matches!(*word, "" | ":")).collect()
 }
 
 /// The fields of a line that has one cell in each.

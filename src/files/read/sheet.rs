@@ -4,7 +4,7 @@
 
 use super::{
     Error, Layout,
-    cells::{Cells, EMPTY},
+    cells::{self, Cells, EMPTY},
     row::{Break, Row},
 };
 use crate::board::Shape;
@@ -36,8 +36,10 @@ impl Sheets {
             }
             return Ok(());
         };
-        let spells_blanks = (sheet[first..].iter().take(4))
-            .any(|row| !row.is_ruler() && row.cells.blanks() > row.cells.count(|c| c == EMPTY));
+        // In hexadecimal, 0 is a value, so a few spelled blanks prove nothing.
+        let top = || sheet[first..].iter().take(4).flat_map(|row| row.cells.codes.trim_ascii());
+        let spells_blanks = top().filter(|&&code| cells::is_blank(code)).count()
+            > top().filter(|&&code| code == EMPTY).count();
         if spells_blanks {
             trim(rows, count);
             return Ok(());

@@ -8,6 +8,7 @@ use super::{
     choose::{self, Choice, Name, Role},
     row,
 };
+use crate::board::{BoardError, Shape};
 
 pub(super) struct Table {
     delimiter: u8,
@@ -75,11 +76,12 @@ impl Table {
     /// The id and the puzzle of a row with a plain board and nothing that needs unquoting.
     #[inline]
     pub fn as_usual<'a>(&self, line: &'a [u8]) -> Option<(&'a [u8], &'a [u8])> {
-        let (column, _) = self.columns?;
+        let (column, answer) = self.columns?;
         if matches!(line.first(), Some(b'#' | b'/')) || self.delimiter == b' ' {
             return None;
         }
         let (mut id, mut puzzle, mut start, mut count) = (&line[..0], &line[..0], 0, 0);
+        let mut answer_len = 0;
         for end in memchr::memchr_iter(self.delimiter, line).chain([line.len()]) {
             let field = line[start..end].trim_ascii();
             let field = match field {
@@ -91,11 +93,14 @@ impl Table {
                 puzzle = field;
             } else if Some(count) == self.id {
                 id = field.trim_ascii();
+            } else if Some(count) == answer {
+                answer_len = field.len();
             }
             (start, count) = (end + 1, count + 1);
         }
         let is_aligned = count == self.width() || self.headings.is_empty();
-        (is_aligned && cells::is_plain(puzzle)).then_some((id, puzzle))
+        (is_aligned && answer_len <= puzzle.len() && cells::is_plain(puzzle))
+            .then_some((id, puzzle))
     }
 
     /// Whether `text` ends inside a quoted field, so that the record goes on.
@@ -109,6 +114,12 @@ impl Table {
             }
         }
         is_quoted
+    }
+
+    /// Whether `text` is a header, as where two files were joined.
+    pub fn has_headings(&mut self, text: &str) -> bool {
+        let fields = self.fields(text);
+        fields == self.headings || fields.iter().filter(|field| Name::of(field).exact).count() > 1
     }
 
     /// Whether `text` is a row with a board where the table has them.
@@ -130,11 +141,12 @@ impl Table {
         if !self.is_bound() && (fields.len() > 1 || is_aligned) {
             self.columns = self.bind(line, &cells)?;
         }
-        // A row of units or descriptions may stand between the header and the data.
-        if !self.is_bound()
-            && !text.contains(|c: char| c.is_ascii_digit())
-            && cells.iter().all(|c| c.len() < 12)
-        {
+        // A row of units may follow the header, and a sentence may follow the last row.
+        let is_unit = |field: &String| {
+            matches!(&field[..], "" | "-") || field.starts_with(['(', '[']) && field.len() < 30
+        };
+        let is_sentence = !is_aligned && fields.len() == 1 && text.trim().contains(' ');
+        if is_sentence || !self.is_bound() && fields.iter().all(is_unit) {
             return Ok(None);
         }
         let named = || self.names().position(|name| name.role == Role::Puzzle && name.exact);
@@ -152,14 +164,21 @@ impl Table {
         let text = field(Some(column)).unwrap_or_default();
         // A spreadsheet keeps 15 digits of a number, and may write the rest as zeros.
         let is_padded = |text: &str| !text.starts_with('0') && text.ends_with(&"0".repeat(60));
-        let fault = if choose::is_rounded(&text)
-            || is_padded(&text) && field(answer).is_some_and(|answer| is_padded(&answer))
-        {
-            Some(Fault::Rounded(text))
-        } else {
-            puzzle.is_empty().then(|| Fault::Other(format!("column {} has no board", column + 1)))
-        };
+        let is_rounded = choose::is_rounded(&text)
+            || is_padded(&text) && field(answer).is_some_and(|answer| is_padded(&answer));
         let answer = answer.and_then(|answer| cells.get(answer)).filter(|cells| !is_missing(cells));
+        // A board that has lost its leading zeros can have the size of a smaller one.
+        let longer = answer.filter(|answer| answer.len() > puzzle.len() && answer.is_full());
+        let fault = match longer.and_then(|answer| Shape::for_cells(answer.len())) {
+            _ if is_rounded => Some(Fault::Rounded(text)),
+            _ if puzzle.is_empty() => {
+                Some(Fault::Other(format!("column {} has no board", column + 1)))
+            }
+            Some(shape) => {
+                Some(Fault::Other(BoardError::CellCount { cells: puzzle.len(), shape }.to_string()))
+            }
+            None => None,
+        };
         Ok(Some(Draft {
             id: field(self.id).unwrap_or_default(),
             answer: answer.cloned().unwrap_or_default(),

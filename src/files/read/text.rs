@@ -1,9 +1,8 @@
 //! Classes each line of a file, and hands it to the reader of its layout.
 
 use super::{
-    Draft, Error, Layout, MAX_LINE, Options,
+    Draft, Error, Layout, MAX_LINE, Options, caption,
     cells::{self, Cells},
-    choose::{Name, Role},
     decode::Decoder,
     grid::Grids,
     json::{self, Start},
@@ -135,28 +134,32 @@ impl Reader<'_> {
             self.unfinished = Some((number, text));
             return Ok(());
         }
-        let row = (!is_bound && self.options.column.is_none())
-            .then(|| Row::parse(number, &simple))
-            .flatten()
-            .filter(|_| !row::is_rule(trimmed));
+        let list = caption::assigned(trimmed).filter(|_| !is_bound);
+        let row = (!is_bound && self.options.column.is_none() && !row::is_rule(trimmed))
+            .then(|| Row::parse(number, list.unwrap_or(&simple)))
+            .flatten();
         if row.is_none() && trimmed.chars().all(|c| c.is_whitespace() || ",;\"".contains(c)) {
             self.grids.part(Break::Gap);
-            self.last =
-                if self.last == Last::Board && is_bound { Last::Board } else { Last::Blank };
+            self.last = Last::Blank;
             return Ok(());
         }
         self.first_text.get_or_insert_with(|| (number, trimmed.chars().take(40).collect()));
         if let Some(row) = row {
             return self.read_row(row);
         }
-        if self.table.is_none() && self.grids.is_empty() || trimmed.starts_with("{\"") && !is_bound
-        {
-            match json::start(trimmed, lines.ahead(), self.has_records) {
+        if !is_bound && (self.grids.is_empty() || trimmed.starts_with("{\"") || trimmed == "{") {
+            match json::start(list.unwrap_or(trimmed), lines.ahead(), self.has_records) {
                 Start::Text => {}
+                Start::Document if list.is_some() => {}
                 Start::Record => {
                     self.close()?;
                     (self.has_records, self.last) = (true, Last::Other);
-                    return json::read_record(number, &text, self.options, &mut self.out);
+                    return json::read_record(
+                        number,
+                        list.unwrap_or(&text),
+                        self.options,
+                        &mut self.out,
+                    );
                 }
                 Start::Document => {
                     self.close()?;
@@ -208,9 +211,8 @@ impl Reader<'_> {
             self.last = Last::Blank;
             return Ok(());
         }
-        let is_bound = self.table.as_ref().is_some_and(Table::is_bound);
-        let is_heading = |word: &str| Name::of(word.trim_matches('"')).exact;
-        if (!is_bound || trimmed.split([',', ';', '\t', '|']).filter(|w| is_heading(w)).count() > 1)
+        let is_header = |table: &mut Table| !table.is_bound() || table.has_headings(text);
+        if self.table.as_mut().is_none_or(is_header)
             && let Some(table) = Table::from_header(text, column)
         {
             self.boards.header_width = table.width();
@@ -232,11 +234,11 @@ impl Reader<'_> {
             self.table.take_if(|table| draft.is_some() && !table.is_bound());
         }
         match draft {
-            Some(draft) if is_column_numbers(&draft.puzzle) => {
+            Some(draft) if caption::is_column_numbers(&draft.puzzle) => {
                 self.boards.header_width = trimmed.split([',', ';', '\t']).count();
                 Ok(())
             }
-            Some(draft) if is_totals(trimmed) && !draft.puzzle.is_open() => Ok(()),
+            Some(draft) if caption::is_totals(trimmed) && !draft.puzzle.is_open() => Ok(()),
             Some(draft) => self.push(&draft),
             None => self.read_caption(number, trimmed),
         }
@@ -245,36 +247,22 @@ impl Reader<'_> {
     /// Passes over text, unless it stands where a board should.
     fn read_caption(&mut self, number: u64, text: &str) -> Result<(), Error> {
         let cells = Cells::of_chars(text);
-        let is_cells = cells.numerals() == cells.len();
-        let is_labelled = text.contains(':')
-            || text.starts_with('[')
-            || text.contains(' ') && text.ends_with(|c: char| c.is_ascii_digit() || c == '.');
-        let is_rule =
-            is_cells && cells.count(|code| code != cells.codes[0]) == 0 && cells.blanks() > 0;
-        if is_rule && cells.digits().is_some() && self.draft.puzzle.codes.contains(&cells.codes[0])
-        {
-            // This file writes its blanks that way.
-            return self.push(&Draft::new(number, cells));
-        }
-        if self.last == Last::Board && !is_rule && is_cells {
-            return self.push(&Draft::new(number, cells));
-        }
-        if (self.last == Last::Board && !self.has_captions && !is_rule || self.has_records)
-            && !is_labelled
-        {
-            return self.push(&Draft::damaged(number, cells, "this line has no board".into()));
-        }
-        if is_rule {
+        if row::filler(&cells).is_some_and(|filler| {
+            // It is a rule, unless this file writes its blanks that way.
+            cells.digits().is_none() || !self.draft.puzzle.codes.contains(&filler)
+        }) {
             return Ok(());
         }
-        let first_word = text.split(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty());
-        self.grids.part(match Name::of(first_word.unwrap_or_default()) {
-            _ if text.eq_ignore_ascii_case("[state]") => Break::State,
-            Name { role: Role::Answer, exact: true } => Break::Answer,
-            _ => Break::Text,
-        });
-        let is_title = Name::of(text.trim_matches('"')).exact || is_cells;
-        self.last = if is_title { Last::Other } else { Last::Text };
+        let is_cells = cells.numerals() == cells.len();
+        if is_cells && (self.last == Last::Board || cells.digits().is_some()) {
+            return self.push(&Draft::new(number, cells));
+        }
+        let is_among_boards = self.last == Last::Board && !self.has_captions || self.has_records;
+        if is_among_boards && !caption::is_label(text) {
+            return self.push(&Draft::damaged(number, cells, "this line has no board".into()));
+        }
+        self.grids.part(caption::meaning(text));
+        self.last = if is_cells || caption::is_heading(text) { Last::Other } else { Last::Text };
         Ok(())
     }
 
@@ -339,17 +327,4 @@ impl Reader<'_> {
         }
         self.with_grids(Grids::close)
     }
-}
-
-/// Whether these are the headings 0, 1, 2 and so on, above a field for each cell.
-fn is_column_numbers(cells: &Cells) -> bool {
-    cells.spaced
-        && cells.len() >= 36
-        && row::counts_up(cells.codes.trim_ascii().iter().copied().take(30))
-}
-
-/// Whether this is the row of sums that a spreadsheet puts below a table.
-fn is_totals(text: &str) -> bool {
-    let first = text.split_once([',', ';', '\t']).map(|(first, _)| first.trim_matches('"'));
-    first.is_some_and(|first| first.eq_ignore_ascii_case("total"))
 }

@@ -171,7 +171,8 @@ impl Object {
     /// Every member as a board of its own.
     pub fn take_all(&mut self) -> Vec<Draft> {
         self.stated = None;
-        let boards = self.members.drain(..).filter(|member| member.draft.puzzle.is_boardlike());
+        let is_puzzle = |m: &Member| m.name.role != Role::Answer && m.draft.puzzle.is_boardlike();
+        let boards = self.members.drain(..).filter(is_puzzle);
         let named = |Member { key, draft, .. }| match draft.id.is_empty() {
             true => Draft { id: key, ..draft },
             false => draft,

@@ -137,6 +137,31 @@ fn rows_of_units_and_totals_are_not_boards() {
 }
 
 #[test]
+fn joined_files_may_repeat_their_header() {
+    assert_eq!(boards(format!("puzzle,n\n{PUZZLE},1\npuzzle,n\n{OTHER},2\n")), [PUZZLE, OTHER]);
+    assert_eq!(boards(format!("puzzle\n{PUZZLE}\n\u{feff}puzzle\n{OTHER}\n")), [PUZZLE, OTHER]);
+}
+
+#[test]
+fn a_puzzle_that_lost_its_leading_zeros_is_not_a_smaller_board() {
+    let text = format!("puzzle,solution\n{PUZZLE},{SOLUTION}\n{:0<64},{SOLUTION}\n", 1);
+    assert_eq!(boards(text), [PUZZLE, "3: 64 cells, but a 9x9 board has 81"]);
+}
+
+#[test]
+fn a_hexadecimal_sheet_keeps_its_zeros_and_its_empty_fields() {
+    let hex = format!("{:.<256}", "0.F..3").replace(&".".repeat(17), &format!("{:.<17}", 5));
+    assert_eq!(boards(sheet(&hex)), boards(&hex));
+}
+
+#[test]
+fn a_line_of_dashes_is_a_rule_unless_the_boards_have_dashes() {
+    let (dashes, dashed) = ("-".repeat(81), PUZZLE.replace('.', "-"));
+    assert_eq!(boards(format!("{PUZZLE}\n{dashes}\n{OTHER}")), [PUZZLE, OTHER]);
+    assert_eq!(boards(format!("{dashed}\n{dashes}")), [PUZZLE, &".".repeat(81)]);
+}
+
+#[test]
 fn quoted_fields_may_span_lines_but_a_stray_quote_swallows_no_row() {
     let text = format!(
         "note,puzzle\n\"puzzles4_forum_hardest_1905\nlines\",{PUZZLE}\nx,\"{}\"\n",
@@ -229,6 +254,8 @@ fn grids_pasted_from_programs_and_terminals_are_read() {
     let rows: Vec<_> = sheet(&zeros).lines().map(String::from).collect();
     for text in [
         format!("board = [\n  [{}],\n]\n", rows.join("],\n  [")),
+        format!("Input: board = [[{}]]\n", rows.join("],[")),
+        format!("grid = np.array([[{}]])\n", rows.join("],\n [")),
         format!("[[{}]]\n", rows.join("]\n [").replace(',', " ")),
         format!("[['{}']]\n", rows.join("/").replace(',', "', '").replace('/', "'], ['")),
         format!("┌───┐\n│{}│\n└───┘\n", rows.join("│\n│").replace(',', "\u{a0}")),
