@@ -13,6 +13,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     fs::write(out.join("descriptors.bin"), descriptors.encode_to_vec())?;
 
     tonic_prost_build::configure()
+        .codec_path("crate::wire::Codec")
         .bytes(".sudoku.v1")
         .server_mod_attribute(".", "#[doc(hidden)]")
         .compile_fds(descriptors)?;

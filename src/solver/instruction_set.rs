@@ -42,6 +42,10 @@ impl InstructionSet {
         }
         sets
     }
+
+    pub(crate) fn name(self) -> &'static str {
+        self.name
+    }
 }
 
 /// The best instruction set that this processor has.

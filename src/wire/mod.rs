@@ -1,6 +1,16 @@
 //! The generated types of the contract, and conversions to and from the domain's.
 
+mod codec;
 mod puzzle;
+mod request;
+mod result;
+
+pub(crate) use codec::{Codec, MAX_BOARDS_PER_MESSAGE};
+pub(crate) use request::{
+    MAX_EXTRA_SOLUTION_LIMIT, MAX_ID_BYTES, MAX_SOLUTION_LIMIT, Malformed, Settings, invalid, millis,
+    only_board, push_board, stated_shape,
+};
+pub(crate) use result::{Finished, PackedColumns, Solved, outcome, solve_result};
 
 /// The messages and the client stub of `sudoku.v1`.
 ///

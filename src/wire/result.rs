@@ -1,0 +1,201 @@
+//! One board's result, in each of its two forms on the wire.
+
+use super::{Malformed, proto};
+use crate::{
+    board::{Board, Conflict, Shape, Unit, symbols},
+    metrics::Verdict,
+    puzzle::Rating,
+    solver::{Answer, Answers, Limit, Options, Outcome, Search, Stats},
+};
+
+/// Everything known about a board that was searched.
+#[derive(Clone, Copy)]
+pub(crate) struct Solved<'a> {
+    pub board: Board<'a>,
+    pub options: &'a Options,
+    pub answer: &'a Answer,
+    pub answers: &'a Answers,
+    pub rating: Option<&'a Rating>,
+}
+
+pub(crate) type Finished<'a> = Result<Solved<'a>, &'a Malformed>;
+
+/// A board's result as a message of its own.
+pub(crate) fn solve_result(index: u64, id: String, finished: Finished<'_>) -> proto::SolveResult {
+    let Solved { board, options, answer, answers, rating } = match finished {
+        Ok(solved) => solved,
+        Err(malformed) => {
+            return proto::SolveResult {
+                index,
+                id,
+                outcome: proto::Outcome::Malformed.into(),
+                stats: Some(proto::Stats::default()),
+                detail: malformed.to_string(),
+                ..Default::default()
+            };
+        }
+    };
+    let conflicts = if answer.outcome == Outcome::Conflict { board.conflicts() } else { Vec::new() };
+    let mut solutions = answers.solutions(answer).map(symbols::to_string);
+    let rating = rating.map(proto::Rating::from).unwrap_or_default();
+    proto::SolveResult {
+        index,
+        id,
+        outcome: outcome(Some(answer.outcome)).into(),
+        solution: solutions.next().unwrap_or_default(),
+        solution_count: answer.solution_count,
+        count_is_exact: answer.count_is_exact,
+        extra_solutions: solutions.collect(),
+        stats: Some(answer.stats.into()),
+        detail: match answer.limit {
+            Some(limit) => describe_limit(limit, options, answer.solution_count),
+            None => board.describe_conflicts(&conflicts),
+        },
+        conflicts: conflicts.into_iter().map(Into::into).collect(),
+        difficulty: rating.difficulty,
+        techniques: rating.techniques,
+    }
+}
+
+fn describe_limit(limit: Limit, options: &Options, found: u32) -> String {
+    let budget = match limit {
+        Limit::Recursions => format!("max_recursions ({})", options.max_recursions),
+        Limit::Time => format!("timeout_ms ({})", options.timeout.as_millis()),
+        Limit::Clauses => "the memory for learnt clauses".to_owned(),
+    };
+    match found {
+        0 => format!("{budget} ran out before any solution was found"),
+        1 => format!("{budget} ran out after 1 solution, before it was proved unique"),
+        _ => format!("{budget} ran out after {found} solutions, and there may be more"),
+    }
+}
+
+/// Builds the columns for consecutive boards of one shape.
+pub(crate) struct PackedColumns {
+    shape: Shape,
+    rated: bool,
+    /// Cells, which become symbols all at once at the end.
+    solutions: Vec<u8>,
+    columns: proto::PackedResults,
+}
+
+impl PackedColumns {
+    pub fn new(first_index: u64, shape: Shape, rated: bool, capacity: usize) -> Self {
+        let columns = proto::PackedResults {
+            first_index,
+            box_rows: shape.box_rows() as u32,
+            box_cols: shape.box_cols() as u32,
+            outcomes: Vec::with_capacity(capacity),
+            solution_counts: Vec::with_capacity(capacity),
+            recursion_counts: Vec::with_capacity(capacity),
+            guess_counts: Vec::with_capacity(capacity),
+            backtrack_counts: Vec::with_capacity(capacity),
+            max_depths: Vec::with_capacity(capacity),
+            solve_nanos: Vec::with_capacity(capacity),
+            clue_counts: Vec::with_capacity(capacity),
+            counts_are_exact: Vec::with_capacity(capacity),
+            searches: Vec::with_capacity(capacity),
+            ..Default::default()
+        };
+        Self { shape, rated, solutions: Vec::with_capacity(capacity * shape.cells()), columns }
+    }
+
+    /// Whether such a board can be the next entry.
+    pub fn continues_with(&self, index: u64, shape: Shape, rated: bool) -> bool {
+        (self.next_index(), self.shape, self.rated) == (index, shape, rated)
+    }
+
+    fn next_index(&self) -> u64 {
+        self.columns.first_index + self.columns.outcomes.len() as u64
+    }
+
+    /// Adds an entry, and gives its full result if it needed one.
+    pub fn push(&mut self, finished: Finished<'_>) -> Option<&proto::SolveResult> {
+        let index = self.next_index();
+        let answer = finished.ok().map(|solved| solved.answer);
+        let stats = answer.map(|answer| answer.stats).unwrap_or_default();
+        let columns = &mut self.columns;
+        columns.outcomes.push(outcome(answer.map(|answer| answer.outcome)).into());
+        columns.solution_counts.push(answer.map_or(0, |answer| answer.solution_count));
+        columns.counts_are_exact.push(answer.is_some_and(|answer| answer.count_is_exact));
+        columns.recursion_counts.push(stats.recursion_count);
+        columns.guess_counts.push(stats.guess_count);
+        columns.backtrack_counts.push(stats.backtrack_count);
+        columns.max_depths.push(stats.max_depth);
+        columns.solve_nanos.push(stats.solve_nanos);
+        columns.clue_counts.push(stats.clue_count);
+        columns.searches.push(search(stats.search).into());
+        if self.rated {
+            let rating = finished.ok().and_then(|solved| solved.rating);
+            columns.ratings.push(rating.map(Into::into).unwrap_or_default());
+        }
+
+        let mut solutions = finished.ok().into_iter().flat_map(|solved| solved.answers.solutions(solved.answer));
+        match solutions.next() {
+            Some(cells) => self.solutions.extend_from_slice(cells),
+            None => self.solutions.resize(self.solutions.len() + self.shape.cells(), 0),
+        }
+        let is_plain = |answer: &Answer| answer.limit.is_none() && answer.outcome != Outcome::Conflict;
+        if answer.is_some_and(is_plain) && solutions.next().is_none() {
+            return None;
+        }
+        columns.details.push(solve_result(index, String::new(), finished));
+        columns.details.last()
+    }
+
+    pub fn finish(mut self) -> proto::PackedResults {
+        self.solutions.iter_mut().for_each(|cell| *cell = symbols::symbol(*cell));
+        proto::PackedResults { solutions: self.solutions.into(), ..self.columns }
+    }
+}
+
+pub(crate) fn outcome(verdict: Verdict) -> proto::Outcome {
+    match verdict {
+        Some(Outcome::Unique) => proto::Outcome::Unique,
+        Some(Outcome::Multiple) => proto::Outcome::Multiple,
+        Some(Outcome::Solved) => proto::Outcome::Solved,
+        Some(Outcome::Unsolvable) => proto::Outcome::Unsolvable,
+        Some(Outcome::Conflict) => proto::Outcome::Conflict,
+        Some(Outcome::LimitReached) => proto::Outcome::LimitReached,
+        None => proto::Outcome::Malformed,
+    }
+}
+
+fn search(search: Option<Search>) -> proto::Search {
+    match search {
+        Some(Search::Lanes) => proto::Search::Lanes,
+        Some(Search::Learning) => proto::Search::Learning,
+        Some(Search::Backtracking) => proto::Search::Backtracking,
+        None => proto::Search::Unspecified,
+    }
+}
+
+impl From<Stats> for proto::Stats {
+    fn from(stats: Stats) -> Self {
+        Self {
+            recursion_count: stats.recursion_count,
+            guess_count: stats.guess_count,
+            backtrack_count: stats.backtrack_count,
+            max_depth: stats.max_depth,
+            clue_count: stats.clue_count,
+            solve_nanos: stats.solve_nanos,
+            search: search(stats.search).into(),
+        }
+    }
+}
+
+impl From<Conflict> for proto::Conflict {
+    fn from(conflict: Conflict) -> Self {
+        let unit = match conflict.unit {
+            Unit::Row => proto::Unit::Row,
+            Unit::Column => proto::Unit::Column,
+            Unit::Box => proto::Unit::Box,
+        };
+        Self {
+            unit: unit.into(),
+            unit_index: conflict.index as u32,
+            symbol: symbols::to_string(&[conflict.digit]),
+            cells: conflict.cells.into_iter().map(|cell| cell as u32).collect(),
+        }
+    }
+}
