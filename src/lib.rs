@@ -3,9 +3,14 @@
 #![allow(dead_code)]
 
 pub mod board;
+#[doc(hidden)]
+pub mod cli;
 pub mod client;
 mod files;
+mod metrics;
+mod pool;
 mod puzzle;
+mod server;
 pub mod solver;
 mod wire;
 

@@ -136,11 +136,19 @@ impl Collector for BoardMetrics {
         let shown = |&(side, counts): &(usize, &Side)| {
             side == Shape::CLASSIC.side() || counts.verdicts[..MALFORMED].iter().any(|&n| n > 0)
         };
-        let shown: Vec<_> = sides.iter().enumerate().filter(shown).map(|(side, counts)| (side.to_string(), counts)).collect();
+        let shown: Vec<_> = sides
+            .iter()
+            .enumerate()
+            .filter(shown)
+            .map(|(side, counts)| (side.to_string(), counts))
+            .collect();
 
         let help = "Boards answered.";
-        let mut family = encoder.encode_descriptor("sudokud_boards", help, None, MetricType::Counter)?;
-        let solved = shown.iter().flat_map(|(side, counts)| (0..MALFORMED).map(move |index| (side.as_str(), *counts, index)));
+        let mut family =
+            encoder.encode_descriptor("sudokud_boards", help, None, MetricType::Counter)?;
+        let solved = shown.iter().flat_map(|(side, counts)| {
+            (0..MALFORMED).map(move |index| (side.as_str(), *counts, index))
+        });
         for (side, counts, index) in solved.chain([("unknown", &sides[UNKNOWN_SIDE], MALFORMED)]) {
             family
                 .encode_family(&[("outcome", VERDICTS[index].1), ("side", side)])?

@@ -105,19 +105,38 @@ impl Metrics {
         ] {
             own.register(name, help, gauge.clone());
         }
-        own.register("worker_busy_seconds", "Time that workers spent solving", pool.busy_seconds.clone());
-        own.register("queue_wait_seconds", "Time that work waited for its first turn", pool.queue_wait.clone());
+        own.register(
+            "worker_busy_seconds",
+            "Time that workers spent solving",
+            pool.busy_seconds.clone(),
+        );
+        own.register(
+            "queue_wait_seconds",
+            "Time that work waited for its first turn",
+            pool.queue_wait.clone(),
+        );
 
         let by_reason = Family::<Labels<1>, Counter>::default();
-        let rejected = Rejection::REASONS.map(|reason| by_reason.get_or_create_owned(&[("reason", reason)]));
+        let rejected =
+            Rejection::REASONS.map(|reason| by_reason.get_or_create_owned(&[("reason", reason)]));
         own.register("rejected", "Calls and connections refused or cut short", by_reason);
 
         let build = Family::<Labels<2>, Gauge>::default();
-        let labels = [("version", env!("CARGO_PKG_VERSION")), ("instruction_set", instruction_set.name())];
+        let labels =
+            [("version", env!("CARGO_PKG_VERSION")), ("instruction_set", instruction_set.name())];
         build.get_or_create(&labels).set(1);
         own.register("build_info", "The running build; always 1", build);
 
-        Self { boards, rpc, pool, boards_in_flight, open_streams, open_connections, rejected, registry }
+        Self {
+            boards,
+            rpc,
+            pool,
+            boards_in_flight,
+            open_streams,
+            open_connections,
+            rejected,
+            registry,
+        }
     }
 
     pub fn reject(&self, reason: Rejection) {

@@ -64,11 +64,21 @@ impl RpcMetrics {
         let this = Self {
             started: Family::default(),
             handled: Family::default(),
-            handling: Family::new_with_constructor(|| Histogram::new(exponential_buckets(25e-6, 2.0, 22))),
+            handling: Family::new_with_constructor(|| {
+                Histogram::new(exponential_buckets(25e-6, 2.0, 22))
+            }),
         };
         registry.register("grpc_server_started", "Calls started", this.started.clone());
-        registry.register("grpc_server_handled", "Calls ended, with any status", this.handled.clone());
-        registry.register("grpc_server_handling_seconds", "Duration of calls", this.handling.clone());
+        registry.register(
+            "grpc_server_handled",
+            "Calls ended, with any status",
+            this.handled.clone(),
+        );
+        registry.register(
+            "grpc_server_handling_seconds",
+            "Duration of calls",
+            this.handling.clone(),
+        );
         this
     }
 

@@ -71,7 +71,8 @@ impl<T> Sender<T> {
 
     fn enqueue(&self, task: Box<dyn Task>, needs_seat: bool) {
         let (owner, submitted) = (Arc::clone(&self.owner), Some(Instant::now()));
-        self.shared.update(|schedule| schedule.submit(Entry { task, owner, submitted, needs_seat }));
+        self.shared
+            .update(|schedule| schedule.submit(Entry { task, owner, submitted, needs_seat }));
     }
 }
 

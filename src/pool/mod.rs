@@ -21,13 +21,13 @@ use std::{
     thread,
 };
 
+use self::schedule::Schedule;
 pub(crate) use self::{
     admission::{Admission, Allowance, Permit},
     call::{Call, Failed, Sender},
     schedule::Class,
     worker::Turn,
 };
-use self::schedule::Schedule;
 use crate::metrics::PoolMetrics;
 
 /// A piece of work that can be put aside and taken up again.

@@ -80,7 +80,8 @@ async fn no_more_searches_run_at_once_than_there_are_workers() {
 async fn a_panic_fails_its_own_call_and_the_worker_lives() {
     let pool = pool(1);
     for _ in 0..5 {
-        let (mut quick, mut slow) = (pool.call::<()>(Class::Stream), pool.call::<()>(Class::Stream));
+        let (mut quick, mut slow) =
+            (pool.call::<()>(Class::Stream), pool.call::<()>(Class::Stream));
         quick.sender().submit(Once(|| panic!("injected")));
         slow.sender().submit_slow(|_| panic!("injected"));
         assert_eq!((quick.recv().await, slow.recv().await), (Err(Failed), Err(Failed)));

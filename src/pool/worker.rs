@@ -46,7 +46,8 @@ pub(super) fn run(shared: Arc<Shared>) {
     // Urgent calls go first, but after a slice of them the others get a turn.
     while let Some((entry, is_urgent)) = next(&shared, last.as_ref(), urgent_time < SLICE) {
         let began = Instant::now();
-        let continued = last.filter(|last| last.owner.id == entry.owner.id && began - last.began < SLICE);
+        let continued =
+            last.filter(|last| last.owner.id == entry.owner.id && began - last.began < SLICE);
         let turn = continued.unwrap_or_else(|| Turn {
             shared: Arc::clone(&shared),
             owner: Arc::clone(&entry.owner),

@@ -65,7 +65,14 @@ macro_rules! responses {
     )*};
 }
 
-responses!(ValidateResponse, SolveResponse, SolveBatchResponse, GetStatusResponse, GenerateResponse, ExplainResponse);
+responses!(
+    ValidateResponse,
+    SolveResponse,
+    SolveBatchResponse,
+    GetStatusResponse,
+    GenerateResponse,
+    ExplainResponse
+);
 
 /// Sends `T` and receives `U`. The generated stubs name this type.
 #[derive(Default)]

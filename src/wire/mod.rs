@@ -7,8 +7,8 @@ mod result;
 
 pub(crate) use codec::{Codec, MAX_BOARDS_PER_MESSAGE};
 pub(crate) use request::{
-    MAX_EXTRA_SOLUTION_LIMIT, MAX_ID_BYTES, MAX_SOLUTION_LIMIT, Malformed, Settings, invalid, millis,
-    only_board, push_board, stated_shape,
+    MAX_EXTRA_SOLUTION_LIMIT, MAX_ID_BYTES, MAX_SOLUTION_LIMIT, Malformed, Settings, invalid,
+    millis, only_board, push_board, stated_shape,
 };
 pub(crate) use result::{Finished, PackedColumns, Solved, outcome, solve_result};
 

@@ -33,20 +33,31 @@ impl Settings {
         let capped = |field: &str, value: u32, cap: u32| match value {
             0 => Ok(None),
             _ if value <= cap => Ok(Some(value)),
-            _ => Err(invalid(&format!("options.{field}"), format!("{value} is over the cap of {cap}"))),
+            _ => Err(invalid(
+                &format!("options.{field}"),
+                format!("{value} is over the cap of {cap}"),
+            )),
         };
         let default = Options::DEFAULT;
         let options = Options {
             solution_limit: capped("solution_limit", wire.solution_limit, MAX_SOLUTION_LIMIT)?
                 .unwrap_or(default.solution_limit),
-            extra_solution_limit: capped("extra_solution_limit", wire.extra_solution_limit, MAX_EXTRA_SOLUTION_LIMIT)?
-                .unwrap_or(default.extra_solution_limit),
+            extra_solution_limit: capped(
+                "extra_solution_limit",
+                wire.extra_solution_limit,
+                MAX_EXTRA_SOLUTION_LIMIT,
+            )?
+            .unwrap_or(default.extra_solution_limit),
             algorithm: match proto::Algorithm::try_from(wire.algorithm) {
                 Ok(proto::Algorithm::Unspecified | proto::Algorithm::Auto) => Algorithm::Auto,
                 Ok(proto::Algorithm::Backtracking) => Algorithm::Backtracking,
                 Err(unknown) => return Err(invalid("options.algorithm", unknown)),
             },
-            max_recursions: if wire.max_recursions == 0 { default.max_recursions } else { wire.max_recursions },
+            max_recursions: if wire.max_recursions == 0 {
+                default.max_recursions
+            } else {
+                wire.max_recursions
+            },
             timeout: capped("timeout_ms", wire.timeout_ms, millis(max_timeout))?
                 .map_or(default.timeout.min(max_timeout), |ms| Duration::from_millis(ms.into())),
         };
@@ -77,7 +88,9 @@ impl From<Malformed> for Status {
         let field = match malformed {
             Malformed::LongId(_) => "board.id",
             Malformed::Board(BoardError::Box { .. }) => "board.box_rows",
-            Malformed::Board(BoardError::Mark { .. } | BoardError::MarkCount { .. }) => "board.candidates",
+            Malformed::Board(BoardError::Mark { .. } | BoardError::MarkCount { .. }) => {
+                "board.candidates"
+            }
             Malformed::Board(_) => "board.cells",
         };
         invalid(field, malformed)

@@ -35,7 +35,8 @@ pub(crate) fn solve_result(index: u64, id: String, finished: Finished<'_>) -> pr
             };
         }
     };
-    let conflicts = if answer.outcome == Outcome::Conflict { board.conflicts() } else { Vec::new() };
+    let conflicts =
+        if answer.outcome == Outcome::Conflict { board.conflicts() } else { Vec::new() };
     let mut solutions = answers.solutions(answer).map(symbols::to_string);
     let rating = rating.map(proto::Rating::from).unwrap_or_default();
     proto::SolveResult {
@@ -130,12 +131,14 @@ impl PackedColumns {
             columns.ratings.push(rating.map(Into::into).unwrap_or_default());
         }
 
-        let mut solutions = finished.ok().into_iter().flat_map(|solved| solved.answers.solutions(solved.answer));
+        let mut solutions =
+            finished.ok().into_iter().flat_map(|solved| solved.answers.solutions(solved.answer));
         match solutions.next() {
             Some(cells) => self.solutions.extend_from_slice(cells),
             None => self.solutions.resize(self.solutions.len() + self.shape.cells(), 0),
         }
-        let is_plain = |answer: &Answer| answer.limit.is_none() && answer.outcome != Outcome::Conflict;
+        let is_plain =
+            |answer: &Answer| answer.limit.is_none() && answer.outcome != Outcome::Conflict;
         if answer.is_some_and(is_plain) && solutions.next().is_none() {
             return None;
         }

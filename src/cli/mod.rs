@@ -1,0 +1,71 @@
+//! The command line. Results go to standard output, and everything else to standard error.
+
+mod serve;
+
+use std::{
+    io::{self, Write},
+    process::ExitCode,
+};
+
+use clap::{Parser, error::ErrorKind};
+
+/// The job could not run or finish.
+const TROUBLE: u8 = 2;
+
+/// Validates, solves, rates and generates Sudoku boards in bulk, over gRPC
+#[derive(Debug, Parser)]
+#[command(name = "sudokud", version)]
+enum Command {
+    /// Run the daemon
+    Serve(serve::Args),
+}
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    let outcome = match Command::try_parse() {
+        Ok(command) => run(command),
+        Err(error) if is_help(&error) => error.exit(),
+        Err(error) => Err(one_line(&error)),
+    };
+    outcome.unwrap_or_else(|cause| {
+        let _ = writeln!(io::stderr(), "sudokud: {cause}");
+        ExitCode::from(TROUBLE)
+    })
+}
+
+fn run(command: Command) -> Result<ExitCode, String> {
+    match command {
+        Command::Serve(args) => serve::run(&args),
+    }
+}
+
+/// Runs a client command, and its embedded daemon if it has one.
+fn block_on(command: impl Future<Output = Result<ExitCode, String>>) -> Result<ExitCode, String> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    let runtime = runtime.map_err(|error| format!("cannot start the runtime: {error}"))?;
+    let outcome = runtime.block_on(command);
+    // A thread may still be waiting for standard input.
+    runtime.shutdown_background();
+    outcome
+}
+
+fn is_help(error: &clap::Error) -> bool {
+    !error.use_stderr() || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand
+}
+
+/// A usage error with its tips, and without the usage, so that a service's log shows it whole.
+fn one_line(error: &clap::Error) -> String {
+    let text = error.to_string();
+    let is_footer =
+        |line: &&str| line.starts_with("Usage:") || line.starts_with("For more information");
+    let lines: Vec<_> = text
+        .lines()
+        .take_while(|line| !is_footer(line))
+        .map(str::trim)
+        .filter(|line| !line.is_empty())
+        .collect();
+    format!(
+        "{} (see --help)",
+        lines.join(" ").trim_start_matches("error: ").replace(" tip: ", "; ")
+    )
+}

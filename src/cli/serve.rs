@@ -1,0 +1,98 @@
+//! `sudokud serve`.
+
+use std::{
+    io::{self, IsTerminal},
+    process::ExitCode,
+};
+
+use tokio::{runtime, sync::oneshot};
+use tracing_appender::non_blocking::{NonBlockingBuilder, WorkerGuard};
+use tracing_subscriber::{EnvFilter, filter::LevelFilter};
+
+use crate::server::{Config, Server};
+
+/// One thread of I/O feeds about this many workers with easy boards.
+const WORKERS_PER_IO_THREAD: usize = 2;
+
+/// Lines that wait for a slow log reader. Past this they are dropped, and no call waits.
+const MAX_WAITING_LOG_LINES: usize = 8192;
+
+#[derive(Debug, clap::Args)]
+pub(super) struct Args {
+    /// The form of the log on standard error; RUST_LOG filters it
+    #[arg(long, env = "SUDOKUD_LOG_FORMAT", value_name = "FORMAT", default_value = "text")]
+    log_format: LogFormat,
+
+    #[command(flatten)]
+    config: Config,
+}
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+enum LogFormat {
+    Text,
+    Json,
+}
+
+pub(super) fn run(args: &Args) -> Result<ExitCode, String> {
+    let _flush_on_exit = start_logging(args.log_format);
+    let io_threads = args.config.engine.workers().div_ceil(WORKERS_PER_IO_THREAD);
+    let runtime = match io_threads {
+        1 => runtime::Builder::new_current_thread().enable_all().build(),
+        _ => runtime::Builder::new_multi_thread()
+            .worker_threads(io_threads)
+            .thread_name("io")
+            .enable_all()
+            .build(),
+    };
+    runtime.map_err(|error| format!("cannot start the runtime: {error}"))?.block_on(async {
+        let [first, second] =
+            signals().map_err(|error| format!("cannot watch for signals: {error}"))?;
+        let server = Server::bind(&args.config).await.map_err(|error| error.to_string())?;
+        server.run(async { _ = first.await }, async { _ = second.await }).await;
+        Ok(ExitCode::SUCCESS)
+    })
+}
+
+fn start_logging(format: LogFormat) -> WorkerGuard {
+    let (writer, guard) = NonBlockingBuilder::default()
+        .buffered_lines_limit(MAX_WAITING_LOG_LINES)
+        .finish(io::stderr());
+    let filter =
+        EnvFilter::builder().with_default_directive(LevelFilter::INFO.into()).from_env_lossy();
+    let logs =
+        tracing_subscriber::fmt().with_env_filter(filter).with_writer(writer).with_target(false);
+    match format {
+        LogFormat::Text => logs
+            .with_ansi(io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none())
+            .init(),
+        LogFormat::Json => logs.json().with_span_list(false).init(),
+    }
+    std::panic::set_hook(Box::new(|panic| {
+        tracing::error!(cause = panic.to_string(), "a thread panicked")
+    }));
+    guard
+}
+
+/// Channels that hear of the first SIGINT or SIGTERM, and of the second.
+fn signals() -> io::Result<[oneshot::Receiver<()>; 2]> {
+    #[cfg(unix)]
+    let (mut interrupt, mut terminate) = {
+        use tokio::signal::unix::{SignalKind, signal};
+        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?)
+    };
+    #[cfg(windows)]
+    let (mut interrupt, mut terminate) =
+        (tokio::signal::windows::ctrl_c()?, tokio::signal::windows::ctrl_shutdown()?);
+
+    let [(first, first_heard), (second, second_heard)] = [(); 2].map(|()| oneshot::channel());
+    tokio::spawn(async move {
+        for listener in [first, second] {
+            tokio::select! {
+                _ = interrupt.recv() => {}
+                _ = terminate.recv() => {}
+            }
+            let _ = listener.send(());
+        }
+    });
+    Ok([first_heard, second_heard])
+}

@@ -1,0 +1,41 @@
+//! The GetStatus call.
+
+use super::daemon::Daemon;
+use crate::wire::{self, millis, proto};
+
+pub(super) fn status(daemon: &Daemon) -> proto::GetStatusResponse {
+    let Daemon { limits, metrics, .. } = daemon;
+    let workers = daemon.pool.workers();
+    let total =
+        |(verdict, boards)| proto::OutcomeTotal { outcome: wire::outcome(verdict).into(), boards };
+    let bucket = |(upper_bound, boards)| proto::RecursionBucket { upper_bound, boards };
+    proto::GetStatusResponse {
+        version: env!("CARGO_PKG_VERSION").to_owned(),
+        workers: workers as u32,
+        instruction_set: daemon.instruction_set.to_string(),
+        uptime_seconds: daemon.started.elapsed().as_secs_f64(),
+        limits: Some(proto::Limits {
+            max_message_bytes: limits.max_message_bytes as u64,
+            max_boards_per_message: wire::MAX_BOARDS_PER_MESSAGE as u32,
+            max_id_bytes: wire::MAX_ID_BYTES as u32,
+            max_streams: limits.max_streams as u32,
+            max_connections: limits.max_connections as u32,
+            max_unary_calls: limits.max_unary_calls as u32,
+            max_boards_in_flight: limits.max_boards_in_flight(workers) as u64,
+            max_boards_per_stream: limits.max_boards_per_stream(workers) as u64,
+            max_timeout_ms: millis(limits.max_timeout),
+            max_solution_limit: wire::MAX_SOLUTION_LIMIT,
+            max_extra_solution_limit: wire::MAX_EXTRA_SOLUTION_LIMIT,
+            stall_timeout_ms: millis(limits.stall_timeout),
+        }),
+        load: Some(proto::Load {
+            boards_in_flight: metrics.boards_in_flight.get() as u64,
+            queued_tasks: metrics.pool.queued_tasks.get() as u64,
+            busy_workers: metrics.pool.busy_workers.get() as u32,
+            open_streams: metrics.open_streams.get() as u32,
+            busy_seconds: metrics.pool.busy_seconds.get(),
+        }),
+        totals: metrics.boards.totals().map(total).collect(),
+        recursions: metrics.boards.recursions().map(bucket).collect(),
+    }
+}

@@ -1,0 +1,64 @@
+//! The few headers that the transport reads for itself.
+
+use std::time::Duration;
+
+use http::HeaderMap;
+use tonic::{Code, Status};
+
+/// The time that the caller allows, from `grpc-timeout`: up to eight digits and a unit.
+pub(super) fn timeout(headers: &HeaderMap) -> Option<Duration> {
+    let text = headers.get("grpc-timeout")?.to_str().ok()?;
+    let (number, unit) = text.split_at_checked(text.len().checked_sub(1)?)?;
+    let unit = match unit {
+        "H" => Duration::from_secs(3600),
+        "M" => Duration::from_secs(60),
+        "S" => Duration::from_secs(1),
+        "m" => Duration::from_millis(1),
+        "u" => Duration::from_micros(1),
+        "n" => Duration::from_nanos(1),
+        _ => return None,
+    };
+    unit.checked_mul(number.parse().ok()?)
+}
+
+/// The trace id of a well-formed W3C `traceparent`. It is hexadecimal, and so safe to log.
+pub(super) fn trace_id(headers: &HeaderMap) -> Option<&str> {
+    let id = headers.get("traceparent")?.to_str().ok()?.split('-').nth(1)?;
+    (id.len() == 32 && id.bytes().all(|byte| byte.is_ascii_hexdigit())).then_some(id)
+}
+
+/// The status in a call's trailers, or in its headers if it has no body.
+pub(super) fn status_code(headers: &HeaderMap) -> Option<Code> {
+    headers.get(Status::GRPC_STATUS).map(|code| Code::from_bytes(code.as_bytes()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn headers(name: &'static str, value: &str) -> HeaderMap {
+        HeaderMap::from_iter([(http::HeaderName::from_static(name), value.parse().unwrap())])
+    }
+
+    #[test]
+    fn timeouts_are_read_in_every_unit_and_nonsense_is_ignored() {
+        let read = |text| timeout(&headers("grpc-timeout", text)).map(|time| time.as_nanos());
+        assert_eq!(
+            ["7n", "7u", "7m", "7S"].map(read),
+            [7, 7_000, 7_000_000, 7_000_000_000].map(Some)
+        );
+        assert_eq!(read("2M"), read("120S"));
+        assert_eq!(read("99999999H"), Some(99_999_999 * 3600 * 1_000_000_000));
+        assert_eq!(["", "S", "7", "-1S", "7s", "99999999999999999999S"].map(read), [None; 6]);
+    }
+
+    #[test]
+    fn only_a_hexadecimal_trace_id_is_taken() {
+        let id = "4bf92f3577b34da6a3ce929d0e0e4736";
+        assert_eq!(
+            trace_id(&headers("traceparent", &format!("00-{id}-00f067aa0ba902b7-01"))),
+            Some(id)
+        );
+        assert_eq!(trace_id(&headers("traceparent", &format!("00-{:x<32}-0-01", "a b="))), None);
+    }
+}
