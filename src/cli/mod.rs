@@ -1,13 +1,18 @@
 //! The command line. Results go to standard output, and everything else to standard error.
 
+mod completions;
+mod connect;
+mod job;
 mod serve;
+mod solve;
+mod validate;
 
 use std::{
     io::{self, Write},
     process::ExitCode,
 };
 
-use clap::{Parser, error::ErrorKind};
+use clap::{CommandFactory, Parser, error::ErrorKind};
 
 /// The job could not run or finish.
 const TROUBLE: u8 = 2;
@@ -18,6 +23,12 @@ const TROUBLE: u8 = 2;
 enum Command {
     /// Run the daemon
     Serve(serve::Args),
+    /// Solve the boards in files
+    Solve(solve::Args),
+    /// Check the boards in files, and judge their answers if they have them
+    Validate(validate::Args),
+    /// Print a completion script for a shell
+    Completions(completions::Args),
 }
 
 /// Runs the command that the process's arguments name.
@@ -36,12 +47,17 @@ pub fn main() -> ExitCode {
 fn run(command: Command) -> Result<ExitCode, String> {
     match command {
         Command::Serve(args) => serve::run(&args),
+        Command::Solve(args) => block_on(solve::run(args)),
+        Command::Validate(args) => block_on(validate::run(args)),
+        Command::Completions(args) => completions::run(&args, Command::command()),
     }
 }
 
 /// Runs a client command, and its embedded daemon if it has one.
 fn block_on(command: impl Future<Output = Result<ExitCode, String>>) -> Result<ExitCode, String> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    // Connections have a thread of their own, so they stay alive while a write of results blocks.
+    let runtime =
+        tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
     let runtime = runtime.map_err(|error| format!("cannot start the runtime: {error}"))?;
     let outcome = runtime.block_on(command);
     // A thread may still be waiting for standard input.

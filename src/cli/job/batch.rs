@@ -1,0 +1,143 @@
+//! Consecutive boards of one file, stored back to back.
+
+use std::sync::Arc;
+
+use crate::{
+    board::Shape,
+    files::{Symbols, read::Entry, write::Subject},
+};
+
+/// A batch is full at the work of this many 9x9 boards, or at [`MAX_BYTES`].
+const MAX_BOARDS: usize = 2048;
+const MAX_BYTES: usize = 256 << 10;
+
+#[derive(Debug)]
+pub(crate) struct Batch {
+    file: Arc<str>,
+    first_index: u64,
+    records: Vec<Record>,
+    cells: Vec<u8>,
+    marks: Vec<u32>,
+    text: String,
+    kinds: Vec<(Kind, usize)>,
+    work: usize,
+}
+
+/// A board's place, and the lengths of its parts in the batch's buffers.
+#[derive(Debug)]
+struct Record {
+    line: u64,
+    shape: Shape,
+    symbols: Symbols,
+    puzzle: u32,
+    answer: u32,
+    marks: u32,
+    id: u32,
+    fault: u32,
+}
+
+/// The boards of a batch that travel in one request, however they are mixed with others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Kind {
+    pub shape: Shape,
+    pub has_marks: bool,
+}
+
+impl Kind {
+    pub fn of(subject: &Subject<'_>) -> Option<Self> {
+        Some(Self { shape: subject.shape?, has_marks: !subject.marks.is_empty() })
+    }
+}
+
+/// One board of a batch.
+pub(crate) struct Item<'a> {
+    pub subject: Subject<'a>,
+    pub answer: &'a [u8],
+    /// Why it is no board, if the subject has no shape.
+    pub fault: &'a str,
+}
+
+impl Batch {
+    pub fn new(file: Arc<str>, first_index: u64) -> Self {
+        let (records, cells, marks, text, kinds) = Default::default();
+        Self { file, first_index, records, cells, marks, text, kinds, work: 0 }
+    }
+
+    /// Leaves an empty batch for the boards that follow, with room for as many again.
+    pub fn take(&mut self) -> Self {
+        let mut next = Self::new(self.file.clone(), self.end());
+        next.records.reserve(self.records.len());
+        next.cells.reserve(self.cells.len());
+        std::mem::replace(self, next)
+    }
+
+    /// The index of the board after these.
+    pub fn end(&self) -> u64 {
+        self.first_index + self.records.len() as u64
+    }
+
+    pub fn len(&self) -> usize {
+        self.records.len()
+    }
+
+    /// Each kind of board and how many there are, in order of appearance.
+    pub fn kinds(&self) -> &[(Kind, usize)] {
+        &self.kinds
+    }
+
+    pub fn is_full(&self) -> bool {
+        let bytes = self.cells.len() + self.text.len() + self.marks.len() * 4;
+        self.work >= MAX_BOARDS || bytes >= MAX_BYTES
+    }
+
+    #[inline]
+    pub fn push(&mut self, entry: &Entry) {
+        let fault = entry.fault.as_deref().unwrap_or_default();
+        self.records.push(Record {
+            line: entry.line,
+            shape: entry.shape,
+            symbols: entry.symbols,
+            puzzle: entry.cells.len() as u32,
+            answer: entry.answer.len() as u32,
+            marks: entry.marks.len() as u32,
+            id: entry.id.len() as u32,
+            fault: fault.len() as u32,
+        });
+        self.cells.extend_from_slice(&entry.cells);
+        self.cells.extend_from_slice(&entry.answer);
+        self.marks.extend_from_slice(&entry.marks);
+        self.text.push_str(&entry.id);
+        self.text.push_str(fault);
+        let kind = Kind { shape: entry.shape, has_marks: !entry.marks.is_empty() };
+        match self.kinds.iter_mut().find(|(known, _)| *known == kind) {
+            _ if !fault.is_empty() => {}
+            Some((_, count)) => *count += 1,
+            None => self.kinds.push((kind, 1)),
+        }
+        // Large boards are slow, so small batches of them share out better among daemons.
+        self.work += entry.cells.len().pow(2).div_ceil(81 * 81).max(1);
+    }
+
+    pub fn items(&self) -> impl Iterator<Item = Item<'_>> {
+        let (mut cells, mut marks, mut text) = (&self.cells[..], &self.marks[..], &self.text[..]);
+        self.records.iter().zip(self.first_index..).map(move |(record, index)| {
+            let (puzzle, answer, own_marks, id, fault);
+            (puzzle, cells) = cells.split_at(record.puzzle as usize);
+            (answer, cells) = cells.split_at(record.answer as usize);
+            (own_marks, marks) = marks.split_at(record.marks as usize);
+            (id, text) = text.split_at(record.id as usize);
+            (fault, text) = text.split_at(record.fault as usize);
+            let subject = Subject {
+                index,
+                file: &self.file,
+                line: record.line,
+                id,
+                shape: fault.is_empty().then_some(record.shape),
+                symbols: record.symbols,
+                puzzle,
+                marks: own_marks,
+            };
+            Item { subject, answer, fault }
+        })
+    }
+}

@@ -1,0 +1,58 @@
+//! What `solve` and `validate` share: files in, batches through, results out in order.
+
+mod batch;
+pub(super) mod convert;
+mod input;
+mod output;
+mod progress;
+
+use std::path::PathBuf;
+
+pub(super) use batch::{Batch, Item, Kind};
+pub(super) use input::Input;
+pub(super) use output::{Output, Stop};
+
+use crate::{
+    board::Shape,
+    files::{Alphabet, read::Layout, write::Format},
+};
+
+/// The files of a job, and where its results go.
+#[derive(Debug, clap::Args)]
+#[group(skip)]
+pub(super) struct Files {
+    /// Files of boards in any common layout, plain or gzip; - or nothing for standard input
+    #[arg(value_name = "FILE")]
+    paths: Vec<PathBuf>,
+
+    /// How to write the results
+    #[arg(long, short, value_enum, default_value = "text")]
+    format: Format,
+
+    /// Write the results to this file; with --skip, add them to its end
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+
+    /// Pass over the first N boards, to carry on a job that stopped
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    skip: u64,
+
+    /// The box as ROWSxCOLUMNS, such as 4x3; give one for each size of board in the files
+    /// [default: the squarest box that is at least as wide as it is tall]
+    #[arg(long = "box", value_name = "RxC", help_heading = READING)]
+    boxes: Vec<Shape>,
+
+    /// How the boards lie, where two readings fit
+    #[arg(long, value_enum, help_heading = READING)]
+    layout: Option<Layout>,
+
+    /// The alphabet of the boards [default: chosen board by board]
+    #[arg(long, value_enum, ignore_case = true, help_heading = READING)]
+    symbols: Option<Alphabet>,
+
+    /// The puzzle's column or JSON key: its name, or its number from 1
+    #[arg(long, value_name = "NAME|N", help_heading = READING)]
+    column: Option<String>,
+}
+
+const READING: &str = "Reading";
