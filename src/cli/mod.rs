@@ -2,6 +2,8 @@
 
 mod completions;
 mod connect;
+mod explain;
+mod generate;
 mod job;
 mod serve;
 mod solve;
@@ -27,6 +29,10 @@ enum Command {
     Solve(solve::Args),
     /// Check the boards in files, and judge their answers if they have them
     Validate(validate::Args),
+    /// Make minimal puzzles that have one solution each
+    Generate(generate::Args),
+    /// List the steps by which a player can solve each board, or give a hint
+    Explain(explain::Args),
     /// Print a completion script for a shell
     Completions(completions::Args),
 }
@@ -49,6 +55,8 @@ fn run(command: Command) -> Result<ExitCode, String> {
         Command::Serve(args) => serve::run(&args),
         Command::Solve(args) => block_on(solve::run(args)),
         Command::Validate(args) => block_on(validate::run(args)),
+        Command::Generate(args) => block_on(generate::run(args)),
+        Command::Explain(args) => block_on(explain::run(args)),
         Command::Completions(args) => completions::run(&args, Command::command()),
     }
 }

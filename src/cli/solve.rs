@@ -57,7 +57,7 @@ enum Algorithm {
     Backtracking,
 }
 
-fn milliseconds(text: &str) -> Result<u32, String> {
+pub(super) fn milliseconds(text: &str) -> Result<u32, String> {
     let time: Duration = humantime::parse_duration(text).map_err(|error| error.to_string())?;
     let count = u32::try_from(time.as_millis()).map_err(|_| "that is too long")?;
     if count == 0 { Err("the shortest timeout is 1ms".into()) } else { Ok(count) }

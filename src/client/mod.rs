@@ -2,7 +2,7 @@
 //! left unanswered.
 //!
 //! ```no_run
-//! use sudokud::{client::Client, proto::{Board, SolveOptions}};
+//! use sudokud::{client::Client, proto::{Board, ExplainRequest, ExplainResponse, SolveOptions}};
 //!
 //! # async fn run(puzzles: Vec<String>) -> Result<(), sudokud::client::Error> {
 //! let client = Client::builder("127.0.0.1:50051").server("127.0.0.1:50052").build()?;
@@ -35,9 +35,13 @@ use tokio::{
     time::{Instant, sleep},
 };
 use tokio_stream::Stream;
+use tonic::{Response, Status};
 
 use self::link::Backoff;
-use crate::proto::{Board, SolveBatchRequest, SolveOptions, ValidateRequest, ValidateResponse};
+use crate::proto::{
+    Board, ExplainRequest, ExplainResponse, SolveBatchRequest, SolveOptions, ValidateRequest,
+    ValidateResponse,
+};
 
 /// A set of daemons to send jobs to. It is cheap to clone, and clones share their connections.
 #[derive(Clone, Debug)]
@@ -88,15 +92,42 @@ impl Client {
         dispatch::start(self, requests, options)
     }
 
-    /// Calls Validate on the first daemon, and again if it is busy or, with `is_known`, away.
     pub(crate) async fn validate(
         &self,
         request: ValidateRequest,
         is_known: bool,
     ) -> Result<ValidateResponse, Error> {
+        self.unary(
+            request,
+            is_known,
+            |mut stub, request| async move { stub.validate(request).await },
+        )
+        .await
+    }
+
+    pub(crate) async fn explain(
+        &self,
+        request: ExplainRequest,
+        is_known: bool,
+    ) -> Result<ExplainResponse, Error> {
+        self.unary(
+            request,
+            is_known,
+            |mut stub, request| async move { stub.explain(request).await },
+        )
+        .await
+    }
+
+    /// Calls the first daemon, and again if it is busy or, with `is_known`, away.
+    async fn unary<Q: Clone, R, F: Future<Output = Result<Response<R>, Status>>>(
+        &self,
+        request: Q,
+        is_known: bool,
+        call: impl Fn(Stub, Q) -> F,
+    ) -> Result<R, Error> {
         let (daemon, start, mut backoff) = (self.daemon(), Instant::now(), Backoff::default());
         loop {
-            let error = match daemon.stub.clone().validate(request.clone()).await {
+            let error = match call(daemon.stub.clone(), request.clone()).await {
                 Ok(response) => return Ok(response.into_inner()),
                 Err(status) => Error::call(&daemon.name, &status),
             };

@@ -20,7 +20,7 @@ pub(crate) use self::{
     boards::{BoardMetrics, Recorder, Verdict},
     rpc::{Method, RpcMetrics},
 };
-use crate::solver::InstructionSet;
+use crate::{board::Shape, solver::InstructionSet};
 
 type Labels<const N: usize> = [(&'static str, &'static str); N];
 
@@ -81,6 +81,7 @@ pub(crate) struct Metrics {
     pub boards_in_flight: Gauge,
     pub open_streams: Gauge,
     pub open_connections: Gauge,
+    generated: Family<[(&'static str, usize); 1], Counter>,
     rejected: [Counter; Rejection::REASONS.len()],
     registry: Registry,
 }
@@ -121,6 +122,10 @@ impl Metrics {
             Rejection::REASONS.map(|reason| by_reason.get_or_create_owned(&[("reason", reason)]));
         own.register("rejected", "Calls and connections refused or cut short", by_reason);
 
+        let generated = Family::default();
+        generated.get_or_create_owned(&[("side", Shape::CLASSIC.side())]);
+        own.register("puzzles_generated", "Puzzles sent by Generate", generated.clone());
+
         let build = Family::<Labels<2>, Gauge>::default();
         let labels =
             [("version", env!("CARGO_PKG_VERSION")), ("instruction_set", instruction_set.name())];
@@ -134,9 +139,14 @@ impl Metrics {
             boards_in_flight,
             open_streams,
             open_connections,
+            generated,
             rejected,
             registry,
         }
+    }
+
+    pub fn generated(&self, shape: Shape, puzzles: usize) {
+        self.generated.get_or_create(&[("side", shape.side())]).inc_by(puzzles as u64);
     }
 
     pub fn reject(&self, reason: Rejection) {

@@ -5,6 +5,8 @@ mod batch;
 mod config;
 mod daemon;
 mod embedded;
+mod explain;
+mod generate;
 mod service;
 mod solve;
 mod status;

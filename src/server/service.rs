@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
-use tonic::{Request, Response, Status, Streaming, codegen::BoxStream};
+use tonic::{Request, Response, Status, Streaming};
 
 use super::{
     batch::Batch,
     daemon::{BoardCount, Daemon},
+    explain,
+    generate::Generation,
     solve, status, validate,
 };
 use crate::wire::proto::{self, sudoku_service_server::SudokuService};
@@ -18,7 +20,7 @@ pub(super) struct Service(pub Arc<Daemon>);
 #[tonic::async_trait]
 impl SudokuService for Service {
     type SolveBatchStream = Batch;
-    type GenerateStream = BoxStream<proto::GenerateResponse>;
+    type GenerateStream = Generation;
 
     async fn validate(
         &self,
@@ -48,12 +50,17 @@ impl SudokuService for Service {
         Ok(Response::new(status::status(&self.0)))
     }
 
-    async fn generate(&self, _: Request<proto::GenerateRequest>) -> Reply<Self::GenerateStream> {
-        Err(Status::unimplemented("Generate"))
+    async fn generate(&self, request: Request<proto::GenerateRequest>) -> Reply<Generation> {
+        let count = BoardCount::of(&request);
+        Ok(Response::new(Generation::new(Arc::clone(&self.0), request.into_inner(), count)?))
     }
 
-    async fn explain(&self, _: Request<proto::ExplainRequest>) -> Reply<proto::ExplainResponse> {
-        Err(Status::unimplemented("Explain"))
+    async fn explain(
+        &self,
+        request: Request<proto::ExplainRequest>,
+    ) -> Reply<proto::ExplainResponse> {
+        let count = BoardCount::of(&request);
+        Ok(one_board(&count, explain::explain(&self.0, request.into_inner()).await?))
     }
 }
 

@@ -6,6 +6,7 @@ mod request;
 mod result;
 
 pub(crate) use codec::{Codec, MAX_BOARDS_PER_MESSAGE};
+pub(crate) use puzzle::{generated, given_up, no_single_solution, recipe};
 pub(crate) use request::{
     MAX_EXTRA_SOLUTION_LIMIT, MAX_ID_BYTES, MAX_SOLUTION_LIMIT, Malformed, Settings, invalid,
     millis, only_board, push_board, stated_shape,

@@ -1,9 +1,20 @@
 //! Ratings, explanations and generated puzzles on the wire.
 
-use super::proto;
+use std::{
+    hash::{BuildHasher, RandomState},
+    ops::Range,
+};
+
+use tonic::Status;
+
+use super::{Solved, invalid, proto, solve_result, stated_shape};
 use crate::{
-    board::symbols,
-    puzzle::{Candidate, Difficulty, Ending, Explanation, Rating, Step, Technique},
+    board::{Shape, symbols},
+    puzzle::{
+        Candidate, Difficulty, Ending, Explanation, Puzzle, Rating, Recipe, Step, Symmetry,
+        Technique,
+    },
+    solver::Outcome,
 };
 
 impl From<Difficulty> for proto::Difficulty {
@@ -91,4 +102,87 @@ impl From<Explanation> for proto::ExplainResponse {
             difficulty: proto::Difficulty::from(explanation.difficulty).into(),
         }
     }
+}
+
+/// What Explain says of a board that is not unique.
+pub(crate) fn no_single_solution(solved: Solved<'_>) -> proto::ExplainResponse {
+    let result = solve_result(0, String::new(), Ok(solved));
+    let detail = match solved.answer.outcome {
+        Outcome::Multiple => "The board has no single solution: it has more than one.".to_owned(),
+        Outcome::Unsolvable => "The board has no solution.".to_owned(),
+        Outcome::Conflict => format!("The board has no solution: {}.", result.detail),
+        _ => format!("The board was not shown to have a single solution: {}.", result.detail),
+    };
+    proto::ExplainResponse {
+        outcome: result.outcome,
+        ending: proto::Ending::NoSingleSolution.into(),
+        detail,
+        cells: symbols::to_string(solved.board.cells),
+        ..Default::default()
+    }
+}
+
+/// Checks a Generate request, and gives the positions that it asks for.
+pub(crate) fn recipe(request: proto::GenerateRequest) -> Result<(Recipe, Range<u64>), Status> {
+    let shape = stated_shape(request.box_rows, request.box_cols)
+        .map_err(|error| invalid("box_rows", error))?
+        .unwrap_or(Shape::CLASSIC);
+    let (side, max) = (shape.side(), Recipe::MAX_SIDE);
+    if side > max {
+        let cause = format!(
+            "a {shape} box makes {side}x{side} boards, but the largest that can be generated is {max}x{max}"
+        );
+        return Err(invalid("box_rows", cause));
+    }
+    let symmetry = match request.symmetry.try_into().map_err(|error| invalid("symmetry", error))? {
+        proto::Symmetry::Unspecified | proto::Symmetry::None => Symmetry::None,
+        proto::Symmetry::Rotate180 => Symmetry::Rotate180,
+        proto::Symmetry::Rotate90 => Symmetry::Rotate90,
+        proto::Symmetry::Mirror => Symmetry::Mirror,
+        proto::Symmetry::Flip => Symmetry::Flip,
+        proto::Symmetry::Diagonal => Symmetry::Diagonal,
+    };
+    let wanted = proto::Difficulty::try_from(request.difficulty)
+        .map_err(|error| invalid("difficulty", error))?;
+    let difficulty = Difficulty::ALL.into_iter().find(|&difficulty| wanted == difficulty.into());
+    let end = (request.first_index.checked_add(request.count.max(1)))
+        .ok_or_else(|| invalid("count", "first_index and count must add up to less than 2^64"))?;
+    // A drawn seed has 53 bits, so that it survives a JSON reader that has only doubles.
+    let seed = request.seed.unwrap_or_else(|| RandomState::new().hash_one(()) >> 11);
+    Ok((Recipe { seed, shape, symmetry, difficulty }, request.first_index..end))
+}
+
+/// Consecutive puzzles of a recipe, from `first_index`.
+pub(crate) fn generated(
+    recipe: &Recipe,
+    first_index: u64,
+    puzzles: &[Puzzle],
+) -> proto::GenerateResponse {
+    let difficulty = recipe.difficulty.map(proto::Difficulty::from).unwrap_or_default();
+    let message = |(offset, puzzle): (usize, &Puzzle)| proto::GeneratedPuzzle {
+        index: first_index + offset as u64,
+        board: Some(proto::Board {
+            cells: symbols::to_string(&puzzle.cells),
+            box_rows: recipe.shape.box_rows() as u32,
+            box_cols: recipe.shape.box_cols() as u32,
+            ..Default::default()
+        }),
+        solution: symbols::to_string(&puzzle.solution),
+        difficulty: difficulty.into(),
+    };
+    proto::GenerateResponse {
+        seed: recipe.seed,
+        puzzles: puzzles.iter().enumerate().map(message).collect(),
+    }
+}
+
+/// The status of a Generate call whose puzzle at `index` has used up its attempts.
+pub(crate) fn given_up(recipe: &Recipe, index: u64) -> Status {
+    let Recipe { seed, shape, .. } = recipe;
+    let (side, attempts) = (shape.side(), recipe.max_attempts());
+    let kind = recipe.difficulty.map_or(String::new(), |difficulty| format!("{difficulty} "));
+    Status::failed_precondition(format!(
+        "no minimal {kind}{side}x{side} puzzle turned up in {attempts} attempts \
+         (seed {seed}, index {index}): try another difficulty, symmetry or size"
+    ))
 }

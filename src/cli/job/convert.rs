@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use crate::{
     files::write::{Conflict, Subject},
-    proto::{self, Difficulty, Outcome, Search, Technique, Unit},
+    proto::{self, Difficulty, Ending, Outcome, Search, Technique, Unit},
 };
 
 /// The names of one enum's values, by number.
@@ -15,6 +15,7 @@ pub(crate) static OUTCOMES: Names = Names(LazyLock::new(|| all(Outcome::as_str_n
 pub(crate) static SEARCHES: Names = Names(LazyLock::new(|| all(Search::as_str_name)));
 pub(crate) static DIFFICULTIES: Names = Names(LazyLock::new(|| all(Difficulty::as_str_name)));
 pub(crate) static TECHNIQUES: Names = Names(LazyLock::new(|| all(Technique::as_str_name)));
+pub(crate) static ENDINGS: Names = Names(LazyLock::new(|| all(Ending::as_str_name)));
 static UNITS: Names = Names(LazyLock::new(|| all(Unit::as_str_name)));
 
 fn all<E: TryFrom<i32>>(name: fn(&E) -> &'static str) -> Vec<String> {

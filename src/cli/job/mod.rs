@@ -10,7 +10,7 @@ use std::path::PathBuf;
 
 pub(super) use batch::{Batch, Item, Kind};
 pub(super) use input::Input;
-pub(super) use output::{Output, Stop};
+pub(super) use output::{Output, Stop, note};
 
 use crate::{
     board::Shape,

@@ -44,7 +44,7 @@ impl From<client::Error> for Stop {
 }
 
 /// Writes a line to standard error, which may be closed.
-pub(super) fn note(text: impl Display) {
+pub(crate) fn note(text: impl Display) {
     writeln!(io::stderr(), "{text}").ok();
 }
 

@@ -1,5 +1,7 @@
 //! Writes results as text, drawn grids, JSON Lines or CSV.
 
+mod explained;
+mod generated;
 mod grid;
 mod record;
 mod solved;
@@ -9,6 +11,8 @@ mod validated;
 
 use std::borrow::Cow;
 
+pub(crate) use explained::{Explained, Step};
+pub(crate) use generated::Generated;
 pub(crate) use solved::{Rating, Solved, Stats};
 pub(crate) use validated::Validated;
 
@@ -68,6 +72,8 @@ pub(crate) trait Report {
     fn changed_clues(&self) -> &[u32] {
         &[]
     }
+    /// Whole lines that follow the board in `text` and `grid`.
+    fn postscript(&self, _out: &mut Vec<u8>) {}
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -103,6 +109,7 @@ impl Writer {
                     detail(subject, report, out);
                 }
                 out.push(b'\n');
+                report.postscript(out);
             }
             Format::Grid => {
                 place(subject, out);
@@ -113,6 +120,7 @@ impl Writer {
                     out.push(b'\n');
                 }
                 grid::draw(subject, report, self.colour, out);
+                report.postscript(out);
                 out.push(b'\n');
             }
         }

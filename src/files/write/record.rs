@@ -70,6 +70,10 @@ impl<'a> Record<'a> {
         });
     }
 
+    pub(super) fn is_json(&self) -> bool {
+        self.syntax == Syntax::Json
+    }
+
     /// A list or a map, which CSV leaves out.
     pub(super) fn nested(&mut self, name: &str, value: &Value) {
         if self.syntax == Syntax::Json {

@@ -17,7 +17,7 @@ pub(crate) use symmetry::Symmetry;
 use self::{draft::Draft, random::Random};
 use super::{Difficulty, rate};
 use crate::{
-    board::{Boards, Shape},
+    board::{Board, Boards, Shape},
     solver::{Cancelled, Options, Outcome, Solver, Watch},
 };
 
@@ -48,6 +48,10 @@ impl Recipe {
             _ => 25_000,
         }
     }
+
+    fn admits(&self, board: Board<'_>) -> bool {
+        self.difficulty.is_none_or(|wanted| rate(board).difficulty == wanted)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -68,23 +72,26 @@ pub(crate) fn generate(
     let mut slots: Vec<_> =
         indices.map(|index| Slot { index, attempts: 0, puzzle: None }).collect();
     loop {
-        let mut wave = Vec::new();
+        let (mut positions, mut drafts) = (Vec::new(), Vec::new());
         for (position, slot) in slots.iter_mut().enumerate() {
-            for attempt in slot.next_attempts(recipe, WAVE - wave.len()) {
+            for attempt in slot.next_attempts(recipe, WAVE - drafts.len()) {
                 let keys = [recipe.seed, recipe.symmetry as u64, slot.index, attempt];
-                wave.push((position, Draft::new(recipe.shape, &orbits, Random::new(&keys))));
+                drafts.push(Some(Draft::new(recipe.shape, &orbits, Random::new(&keys))));
+                positions.push(position);
+                watch()?;
             }
         }
-        if wave.is_empty() {
+        if drafts.is_empty() {
             return Ok(slots.into_iter().map_while(|slot| slot.puzzle).collect());
         }
-        for (position, draft) in finish(solver, recipe, wave, watch)? {
+        finish(solver, recipe, &mut drafts, watch)?;
+        for (position, draft) in positions.into_iter().zip(drafts) {
             let slot = &mut slots[position];
-            let fits = |wanted| rate(draft.board()).difficulty == wanted;
-            if slot.puzzle.is_none() && recipe.difficulty.is_none_or(fits) {
-                slot.puzzle = Some(draft.into_puzzle());
+            if slot.puzzle.is_none() {
+                slot.puzzle =
+                    draft.filter(|draft| recipe.admits(draft.board())).map(Draft::into_puzzle);
+                watch()?;
             }
-            watch()?;
         }
         let is_given_up =
             |slot: &Slot| slot.puzzle.is_none() && slot.attempts == recipe.max_attempts();
@@ -112,46 +119,40 @@ impl Slot {
 }
 
 /// Takes every draft down to a minimal puzzle, with one question from each in the lanes at a time.
-/// Keeps their order, but leaves out those that cannot fit the recipe.
-fn finish<'a>(
+/// A draft that cannot fit the recipe is dropped on the way.
+fn finish(
     solver: &Solver,
     recipe: &Recipe,
-    mut drafts: Vec<(usize, Draft<'a>)>,
+    drafts: &mut [Option<Draft<'_>>],
     watch: &mut Watch<'_>,
-) -> Result<Vec<(usize, Draft<'a>)>, Cancelled> {
+) -> Result<(), Cancelled> {
     let options = Options {
         solution_limit: 1,
         max_recursions: MAX_RECURSIONS,
         timeout: Duration::MAX,
         ..Options::default()
     };
+    let ceiling = recipe.difficulty.filter(|&difficulty| difficulty < Difficulty::Expert);
     let mut questions = Boards::new();
-    let mut asking: Vec<usize> = (0..drafts.len()).collect();
-    let mut dropped = vec![false; drafts.len()];
-    loop {
+    let mut asking: Vec<_> = drafts.iter_mut().collect();
+    while !asking.is_empty() {
         questions.clear();
-        asking.retain(|&i| !dropped[i] && drafts[i].1.ask(&mut questions));
-        if asking.is_empty() {
-            break;
-        }
+        asking.retain_mut(|draft| draft.as_mut().is_some_and(|draft| draft.ask(&mut questions)));
         let answers = solver.solve_with(&questions, &options, watch)?;
-        for (&i, answer) in asking.iter().zip(answers.iter()) {
-            let draft = &mut drafts[i].1;
+        for (entry, answer) in asking.iter_mut().zip(answers.iter()) {
+            let Some(draft) = entry else { continue };
             let is_spare = answer.outcome == Outcome::Unsolvable;
             draft.answer(is_spare);
-            // Fewer clues never make a puzzle easier, and a proof that took guesses is a sign.
-            let is_too_hard =
-                |wanted| wanted < Difficulty::Expert && rate(draft.board()).difficulty > wanted;
-            dropped[i] = answer.outcome == Outcome::LimitReached
-                || is_spare
-                    && answer.stats.guess_count > 0
-                    && recipe.difficulty.is_some_and(is_too_hard);
+            if answer.outcome == Outcome::LimitReached {
+                **entry = None;
+            } else if let Some(ceiling) =
+                ceiling.filter(|_| is_spare && answer.stats.guess_count > 0)
+            {
+                // A proof that took guesses hints at a hard puzzle, which fewer clues cannot ease.
+                entry.take_if(|draft| rate(draft.board()).difficulty > ceiling);
+                watch()?;
+            }
         }
     }
-    Ok(drafts
-        .into_iter()
-        .zip(dropped)
-        .filter(|(_, dropped)| !dropped)
-        .map(|(draft, _)| draft)
-        .collect())
+    Ok(())
 }

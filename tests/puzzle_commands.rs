@@ -1,0 +1,198 @@
+//! `sudokud generate` and `sudokud explain`, and their agreement with qqwing.
+
+mod common;
+
+use std::{
+    collections::HashSet,
+    io::{BufRead, BufReader, Read, Seek, Write},
+    process::{Command, Stdio},
+};
+
+use common::{
+    BINARY, Daemon,
+    boards::{EASY, EASY_SOLUTION, HARD},
+};
+use serde_json::{Value, json};
+
+struct Ran {
+    status: Option<i32>,
+    out: String,
+    err: String,
+}
+
+fn run(program: &str, args: &str, input: &str) -> Ran {
+    let mut file = tempfile::tempfile().unwrap();
+    file.write_all(input.as_bytes()).and_then(|()| file.rewind()).unwrap();
+    let output = Command::new(program).args(args.split(' ')).stdin(file).output().expect(program);
+    let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    Ran { status: output.status.code(), out, err }
+}
+
+/// The output of a command that must succeed.
+fn sudokud(args: &str, input: &str) -> String {
+    let ran = run(BINARY, args, input);
+    assert_eq!(ran.status, Some(0), "{}", ran.err);
+    ran.out
+}
+
+fn records(jsonl: &str) -> Vec<Value> {
+    jsonl.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+fn column(jsonl: &str, name: &str) -> Vec<String> {
+    records(jsonl).iter().map(|record| record[name].as_str().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn generate_reports_the_seed_that_it_drew() {
+    let drawn = run(BINARY, "generate --count 3", "");
+    let seed = drawn.err.trim().strip_prefix("seed ").unwrap();
+    let again = run(BINARY, &format!("generate --count 3 --seed {seed}"), "");
+    assert_eq!(drawn.out.lines().map(str::len).collect::<Vec<_>>(), [81; 3]);
+    assert_eq!((again.out, again.err), (drawn.out, String::new()));
+    assert_eq!(sudokud("generate --count 0", ""), "");
+}
+
+#[test]
+fn every_format_of_generate_reads_back() {
+    for shape in ["2x2", "3x2", "3x3", "3x4"] {
+        let generate = format!("generate --count 3 --seed 5 --box {shape}");
+        let puzzles: Vec<_> = sudokud(&generate, "").lines().map(str::to_owned).collect();
+        for format in ["text", "grid", "jsonl", "csv"] {
+            let file = sudokud(&format!("{generate} --solutions --format {format}"), "");
+            let judged = sudokud(&format!("validate --box {shape} --format jsonl"), &file);
+            assert_eq!(column(&judged, "puzzle"), puzzles, "{shape} {format}");
+            assert!(column(&judged, "answer").iter().all(|answer| !answer.is_empty()));
+        }
+    }
+}
+
+#[test]
+fn each_flag_value_reaches_the_daemon() {
+    for difficulty in ["simple", "easy", "intermediate", "hard", "expert"] {
+        let puzzles = sudokud(&format!("generate -n 2 --seed 1 --difficulty {difficulty}"), "");
+        let rated = sudokud("solve --rate --format jsonl", &puzzles);
+        assert_eq!(column(&rated, "difficulty"), [difficulty; 2]);
+    }
+    type Image = fn(usize, usize) -> usize;
+    let images: [(&str, Image); 5] = [
+        ("rotate180", |r, c| 80 - 9 * r - c),
+        ("rotate90", |r, c| 9 * c + 8 - r),
+        ("mirror", |r, c| 9 * r + 8 - c),
+        ("flip", |r, c| 9 * (8 - r) + c),
+        ("diagonal", |r, c| 9 * c + r),
+    ];
+    for (symmetry, image) in images {
+        let puzzle = sudokud(&format!("generate --seed 1 --symmetry {symmetry}"), "").into_bytes();
+        let agrees = |cell| (puzzle[cell] == b'.') == (puzzle[image(cell / 9, cell % 9)] == b'.');
+        assert!((0..81).all(agrees), "{symmetry}");
+    }
+}
+
+#[test]
+fn generate_fails_with_one_line_when_it_cannot_be_done() {
+    for (args, cause) in [("--box 2x2 --difficulty expert", "expert 4x4"), ("--box 5x5", "16x16")] {
+        let ran = run(BINARY, &format!("generate {args}"), "");
+        assert_eq!((ran.status, ran.out.as_str(), ran.err.lines().count()), (Some(2), "", 1));
+        assert!(ran.err.contains(cause), "{}", ran.err);
+    }
+}
+
+/// Starts a job without end, and waits for its first puzzle.
+fn endless(flags: &[&str]) -> (std::process::Child, impl Read + use<>) {
+    let mut command = Command::new(BINARY);
+    command.args(["generate", "--seed=1", "--count=1000000000"]).args(flags);
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut out = BufReader::new(child.stdout.take().unwrap());
+    out.fill_buf().unwrap();
+    (child, out)
+}
+
+#[test]
+fn generate_ends_quietly_on_a_closed_pipe() {
+    let (child, out) = endless(&[]);
+    drop(out);
+    let output = child.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
+}
+
+#[test]
+fn generate_says_how_to_carry_on_after_losing_its_daemon() {
+    let daemon = Daemon::start(&[]);
+    let (child, out) = endless(&["--server", &daemon.url()]);
+    daemon.signal("TERM");
+    let written = std::io::read_to_string(out).unwrap().lines().count();
+    let output = child.wait_with_output().unwrap();
+    let advice = format!("--seed 1 --first-index {written} --count {}\n", 1_000_000_000 - written);
+    assert_eq!(output.status.code(), Some(2));
+    assert!(output.stderr.ends_with(advice.as_bytes()), "{output:?}");
+}
+
+#[test]
+fn explain_prints_numbered_steps_and_why_they_end() {
+    let hint =
+        "   1. Naked single: The cell at row 5, column 5 must be 5, its only remaining candidate.";
+    let expected = format!(
+        "{EASY} unique difficulty=simple steps=1\n{hint}\nThe step limit is reached, and more steps follow.\n"
+    );
+    assert_eq!(sudokud("explain --hint", EASY), expected);
+
+    let all = sudokud("explain --format grid", EASY);
+    assert!(all.contains(hint) && all.contains("  51. ") && all.contains("| 5 3 . |"), "{all}");
+    assert!(all.ends_with("The board is solved.\n\n"), "{all}");
+    assert!(sudokud("explain --step-limit 2 --format csv", EASY).contains(&hint[20..]));
+}
+
+#[test]
+fn explain_answers_every_board_of_a_file() {
+    let file = format!("{EASY}\n{}\n{}\n{HARD}\n", &EASY[1..], ".".repeat(81));
+    let ran = run(BINARY, "explain --format jsonl", &file);
+    assert_eq!(ran.status, Some(1));
+    assert_eq!(column(&ran.out, "outcome"), ["unique", "malformed", "multiple", "unique"]);
+    assert_eq!(
+        column(&ran.out, "ending"),
+        ["solved", "", "no_single_solution", "out_of_techniques"]
+    );
+    let easy = &records(&ran.out)[0];
+    assert_eq!(easy["cells"], EASY_SOLUTION);
+    assert_eq!(easy["steps"][0]["placements"], json!([{ "cell": 40, "symbol": "5" }]));
+}
+
+/// One column of qqwing's CSV output.
+fn qqwing(args: &str, input: &str, name: &str) -> Vec<String> {
+    let csv = run("qqwing", &format!("{args} --csv"), input).out;
+    let mut rows = csv.lines().map(|line| line.split(','));
+    let place = rows.next().unwrap().position(|title| title == name).expect(name);
+    rows.map(|mut row| row.nth(place).unwrap().to_owned()).collect()
+}
+
+#[test]
+#[ignore = "needs qqwing"]
+fn qqwing_confirms_that_generated_puzzles_are_unique_and_minimal() {
+    let counts = |boards: &str| qqwing("--solve --count-solutions", boards, "Solution Count");
+    let puzzles = sudokud("generate --count 2000 --seed 1", "");
+    assert_eq!(counts(&puzzles), ["1"; 2000]);
+
+    let mut fewer = String::new();
+    for puzzle in puzzles.lines().step_by(40) {
+        for (cell, _) in puzzle.match_indices(|symbol| symbol != '.') {
+            fewer += &format!("{}.{}\n", &puzzle[..cell], &puzzle[cell + 1..]);
+        }
+    }
+    let counts = counts(&fewer);
+    assert_eq!(counts.len(), fewer.lines().count());
+    assert!(counts.iter().all(|count| count.parse::<u32>().unwrap() > 1));
+}
+
+#[test]
+#[ignore = "needs qqwing"]
+fn difficulties_agree_with_qqwing_on_its_own_puzzles() {
+    let puzzles = run("qqwing", "--generate 2000 --one-line", "").out;
+    let theirs = qqwing("--solve --stats", &puzzles, "Difficulty");
+    let ours = column(&sudokud("solve --rate --format jsonl", &puzzles), "difficulty");
+    assert_eq!((ours.len(), theirs.len()), (2000, 2000));
+    for ((puzzle, ours), theirs) in puzzles.lines().zip(&ours).zip(theirs) {
+        assert_eq!(ours.replace("hard", "expert"), theirs.to_lowercase(), "{puzzle}");
+    }
+    assert_eq!(ours.iter().collect::<HashSet<_>>().len(), 5, "every class was compared");
+}
