@@ -57,8 +57,7 @@ async fn wait_until_idle(daemon: &Daemon) {
 
 #[tokio::test]
 async fn a_seed_gives_the_same_puzzles_on_one_and_on_four_workers() {
-    let daemons = [["--workers=1", "--instruction-set=scalar"].as_slice(), &["--workers=4"]]
-        .map(Daemon::start);
+    let daemons = ["--workers=1", "--workers=4"].map(|flag| Daemon::start(&[flag]));
     let hard = GenerateRequest { difficulty: Difficulty::Hard.into(), ..request(20, (0, 0)) };
     for request in [request(1300, (0, 0)), request(9, (3, 4)), hard] {
         let on_one = generate(&mut daemons[0].client().await, request).await.unwrap();
