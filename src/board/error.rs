@@ -16,7 +16,7 @@ pub enum BoardError {
     #[error("write the box as ROWSxCOLUMNS, such as 3x4")]
     BoxSyntax,
 
-    #[error("{cells} cells, but a {0}x{0} board has {1}", .shape.side(), .shape.cells())]
+    #[error("{cells} cell{2}, but a {0}x{0} board has {1}", .shape.side(), .shape.cells(), if *.cells == 1 { "" } else { "s" })]
     CellCount { cells: usize, shape: Shape },
 
     #[error("{0} cells make a {side}x{side} board, which no box divides evenly", .side * .side)]

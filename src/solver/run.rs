@@ -15,6 +15,9 @@ use super::{
 };
 use crate::board::{Boards, Shape};
 
+/// How far backtracking may go as part of a [`Run`]: about half a millisecond.
+const QUICK_BACKTRACKING_POLLS: u32 = 8;
+
 /// The quick part of the work on one list of boards.
 pub(crate) struct Run {
     solver: Solver,
@@ -44,14 +47,22 @@ impl Run {
         self.kernel.is_none() && self.waiting.is_empty() && self.to_backtrack.is_empty()
     }
 
-    /// Works for some tens of microseconds on the boards that [`Self::new`] was given. Each board
+    /// Works for well under a millisecond on the boards that [`Self::new`] was given. Each board
     /// ends up in `answers` or in `slow`, in no fixed order.
     pub fn advance(&mut self, boards: &Boards, answers: &mut Answers, slow: &mut Vec<SlowBoard>) {
-        slow.extend(self.to_backtrack.by_ref().map(|board| SlowBoard {
-            tally: Tally { board, ..Tally::default() },
-            spent: Duration::ZERO,
-            search: SlowSearch::Backtracking,
-        }));
+        if let Some(board) = self.to_backtrack.next() {
+            // Most boards take less time than a thread does to start. The others begin again.
+            let mut polls = 0..QUICK_BACKTRACKING_POLLS;
+            let mut briefly = || polls.next().map(drop).ok_or(Cancelled);
+            let fresh = || SlowBoard {
+                tally: Tally { board, ..Tally::default() },
+                spent: Duration::ZERO,
+                search: SlowSearch::Backtracking,
+            };
+            if fresh().finish(boards, &self.options, &mut briefly, answers).is_err() {
+                slow.push(fresh());
+            }
+        }
         if self.kernel.is_none()
             && let Some((shape, queue)) = self.waiting.pop_first()
         {

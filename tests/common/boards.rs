@@ -3,12 +3,16 @@
 const SYMBOLS: &[u8] = b"123456789ABCDEFGHIJKLMNOP";
 
 /// Wikipedia's example, which singles solve.
-pub const EASY: &str = "53..7....6..195....98....6.8...6...34..8.3..17...2...6.6....28....419..5....8..79";
-pub const EASY_SOLUTION: &str = "534678912672195348198342567859761423426853791713924856961537284287419635345286179";
+pub const EASY: &str =
+    "53..7....6..195....98....6.8...6...34..8.3..17...2...6.6....28....419..5....8..79";
+pub const EASY_SOLUTION: &str =
+    "534678912672195348198342567859761423426853791713924856961537284287419635345286179";
 /// Arto Inkala's board of 2012, which is unique and takes many guesses.
-pub const HARD: &str = "8..........36......7..9.2...5...7.......457.....1...3...1....68..85...1..9....4..";
+pub const HARD: &str =
+    "8..........36......7..9.2...5...7.......457.....1...3...1....68..85...1..9....4..";
 /// Peter Norvig's unsolvable board. It stalls the lanes, and backtracking needs hours for it.
-pub const STALLER: &str = ".....5.8....6.1.43..........1.5........1.6...3.......553.....61........4.........";
+pub const STALLER: &str =
+    ".....5.8....6.1.43..........1.5........1.6...3.......553.....61........4.........";
 
 /// Whether `solution` fills `puzzle` by the rules, with boxes of `rows` by `cols`.
 pub fn solves(puzzle: &[u8], solution: &[u8], (rows, cols): (usize, usize)) -> bool {
@@ -22,7 +26,9 @@ pub fn solves(puzzle: &[u8], solution: &[u8], (rows, cols): (usize, usize)) -> b
         let units = [row, side + column, 2 * side + row / rows * rows + column / cols];
         SYMBOLS[..side].contains(&symbol)
             && (matches!(clue, b'.' | b'0') || clue.eq_ignore_ascii_case(&symbol))
-            && units.iter().all(|&unit| !std::mem::replace(&mut seen[unit][usize::from(symbol)], true))
+            && units
+                .iter()
+                .all(|&unit| !std::mem::replace(&mut seen[unit][usize::from(symbol)], true))
     })
 }
 
@@ -48,13 +54,18 @@ impl Random {
         let side = rows * cols;
         let mut lines = |size: usize| -> Vec<usize> {
             let groups = self.permutation(side / size).into_iter();
-            groups.flat_map(|group| self.permutation(size).into_iter().map(move |i| group * size + i)).collect()
+            groups
+                .flat_map(|group| self.permutation(size).into_iter().map(move |i| group * size + i))
+                .collect()
         };
         let (row_order, column_order) = (lines(rows), lines(cols));
         let digits = self.permutation(side);
         let cell = |index: usize| {
             let old = board.as_bytes()[row_order[index / side] * side + column_order[index % side]];
-            SYMBOLS.iter().position(|&symbol| symbol == old).map_or('.', |digit| SYMBOLS[digits[digit]].into())
+            SYMBOLS
+                .iter()
+                .position(|&symbol| symbol == old)
+                .map_or('.', |digit| SYMBOLS[digits[digit]].into())
         };
         (0..side * side).map(cell).collect()
     }

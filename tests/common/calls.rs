@@ -33,13 +33,20 @@ pub fn with_options(request: SolveBatchRequest, options: SolveOptions) -> SolveB
     SolveBatchRequest { options: Some(options), ..request }
 }
 
-pub async fn solve(client: &mut Client, board: Board, options: SolveOptions) -> Result<SolveResult, Status> {
+pub async fn solve(
+    client: &mut Client,
+    board: Board,
+    options: SolveOptions,
+) -> Result<SolveResult, Status> {
     let request = SolveRequest { board: Some(board), options: Some(options) };
     Ok(client.solve(request).await?.into_inner().result.unwrap())
 }
 
 /// Sends the requests on one stream, and gives every result with the stream's status.
-pub async fn try_batch(client: &mut Client, requests: Vec<SolveBatchRequest>) -> (Vec<SolveResult>, Result<(), Status>) {
+pub async fn try_batch(
+    client: &mut Client,
+    requests: Vec<SolveBatchRequest>,
+) -> (Vec<SolveResult>, Result<(), Status>) {
     match client.solve_batch(tokio_stream::iter(requests)).await {
         Ok(responses) => drain(&mut responses.into_inner()).await,
         Err(status) => (Vec::new(), Err(status)),
@@ -54,7 +61,9 @@ pub async fn batch(client: &mut Client, requests: Vec<SolveBatchRequest>) -> Vec
 }
 
 /// Reads a stream to its end.
-pub async fn drain(responses: &mut Streaming<SolveBatchResponse>) -> (Vec<SolveResult>, Result<(), Status>) {
+pub async fn drain(
+    responses: &mut Streaming<SolveBatchResponse>,
+) -> (Vec<SolveResult>, Result<(), Status>) {
     let mut all = Vec::new();
     loop {
         match responses.message().await {
@@ -98,7 +107,12 @@ fn unpack(packed: &PackedResults) -> Vec<SolveResult> {
     let mut rows: Vec<_> = packed.solutions.chunks(cells).enumerate().map(row).collect();
     for full in &packed.details {
         let row = &mut rows[(full.index - packed.first_index) as usize];
-        let bare = SolveResult { detail: String::new(), conflicts: Vec::new(), extra_solutions: Vec::new(), ..full.clone() };
+        let bare = SolveResult {
+            detail: String::new(),
+            conflicts: Vec::new(),
+            extra_solutions: Vec::new(),
+            ..full.clone()
+        };
         assert_eq!(bare, *row, "a detail agrees with its columns");
         assert_ne!(bare, *full, "a detail adds something");
         *row = full.clone();

@@ -52,12 +52,16 @@ impl Daemon {
             line.contains("metrics_address")
         });
         let listening = listening.unwrap_or_else(|| panic!("the daemon exited:\n{log}"));
-        let mut addresses = listening.split(['"', ' ', '=']).filter(|word| word.parse::<std::net::SocketAddr>().is_ok());
+        let mut addresses = listening
+            .split(['"', ' ', '='])
+            .filter(|word| word.parse::<std::net::SocketAddr>().is_ok());
         let [address, metrics_address] = [(); 2].map(|()| addresses.next().unwrap().to_owned());
 
         let log = Arc::new(Mutex::new(log));
         let kept = Arc::clone(&log);
-        let log_reader = thread::spawn(move || lines.for_each(|line| *kept.lock().unwrap() += &format!("{line}\n")));
+        let log_reader = thread::spawn(move || {
+            lines.for_each(|line| *kept.lock().unwrap() += &format!("{line}\n"))
+        });
         Self { child, address, metrics_address, log, log_reader: Some(log_reader) }
     }
 

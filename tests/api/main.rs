@@ -1,0 +1,8 @@
+//! The gRPC contract, through the real binary and a real socket.
+
+mod batch;
+#[path = "../common/mod.rs"]
+mod common;
+mod corpora;
+mod same_everywhere;
+mod unary;
