@@ -84,7 +84,7 @@ pub(crate) struct SlowBoard {
 
 pub(super) enum SlowSearch {
     Backtracking,
-    Learning(learning::Branches),
+    Learning(Option<learning::Branches>),
 }
 
 impl SlowBoard {

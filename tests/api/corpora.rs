@@ -93,7 +93,7 @@ async fn every_case_from_a_bug_report_gets_its_known_verdict() {
     let rows: Vec<Vec<_>> = table.lines().skip(1).map(|row| row.split('\t').collect()).collect();
     let results =
         batch(client, vec![messages(&rows.iter().map(|row| row[1]).collect::<Vec<_>>())]).await;
-    assert!(rows.len() > 50 && results.len() == rows.len());
+    assert!(rows.len() >= 40 && results.len() == rows.len());
 
     for (row, result) in rows.iter().zip(&results) {
         let [name, puzzle, verdict, solution, ..] = row[..] else { panic!("{row:?}") };

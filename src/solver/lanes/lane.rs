@@ -134,19 +134,13 @@ impl<T: Set> Lane<T> {
         if self.patience == 0 { Err(Exit::Stalled) } else { Ok(()) }
     }
 
-    /// What is left to search, for a board that has stalled.
-    pub fn unexplored(&self, shape: Shape) -> Branches {
-        // Until a solution is found, none can be counted twice, and learning does better with the
-        // whole puzzle than with the corner that the lane is stuck in.
-        if self.tally.found == 0 {
-            return Branches::Whole;
-        }
-        let frames = self.frames.chunks(frame_len(shape)).take(self.depth + 1);
-        Branches::Stack(
-            frames
-                .map(|frame| frame[..shape.cells()].iter().map(|&set| set.into()).collect())
-                .collect(),
-        )
+    /// What is left to search, for a board that has stalled after finding a solution. Until then
+    /// none can be counted twice, and learning does better with the whole puzzle than with the
+    /// corner that the lane is stuck in.
+    pub fn unexplored(&self, shape: Shape) -> Option<Branches> {
+        let frames = self.frames.chunks(frame_len(shape)).take(self.depth + 1).rev();
+        let widen = |frame: &[T]| frame[..shape.cells()].iter().map(|&set| set.into()).collect();
+        (self.tally.found > 0).then(|| Branches::from_top(frames.map(widen)))
     }
 }
 

@@ -4,7 +4,10 @@ use std::ops::Not;
 
 use batsat::{Lit, Solver, SolverInterface, lbool};
 
-use super::meter::Brake;
+use super::{
+    branches::{Candidate, Fork},
+    meter::Brake,
+};
 use crate::{
     board::{Shape, Unit, bit, digits},
     solver::budget::{Clock, Stop},
@@ -77,31 +80,29 @@ impl<'a> Encoding<'a> {
         Some(holds)
     }
 
-    /// Allows only the solutions that lie in one of a lane's `frames`.
-    ///
-    /// A chain of variables says "in frame `k` or above". Each frame narrows the one below it, so
-    /// every candidate is ruled out at most once along the chain.
-    pub fn confine_to(&self, sat: &mut Sat<'_>, frames: &[Vec<u32>], unions: &[Vec<u32>]) {
+    /// Allows only the solutions that lie in one of a lane's frames, through a chain of variables
+    /// that say whether a solution passes each fork.
+    pub fn confine_to(&self, sat: &mut Sat<'_>, forks: &[Fork]) {
         let mut reached: Option<Lit> = None;
-        for k in 0..frames.len() - 1 {
+        for fork in forks {
             let passed = variable(sat);
-            let stops_elsewhere: Vec<_> =
+            let ends_elsewhere: Vec<_> =
                 reached.map(Not::not).into_iter().chain([passed]).collect();
-            self.narrow(sat, &stops_elsewhere, &unions[k], &frames[k]);
-            self.narrow(sat, &[!passed], &unions[k], &unions[k + 1]);
+            self.rule_out(sat, &fork.only_above, &ends_elsewhere);
+            self.rule_out(sat, &fork.only_here, &[!passed]);
             if let Some(reached) = reached.replace(passed) {
                 sat.add_clause_reuse(&mut vec![!passed, reached]);
             }
         }
     }
 
-    /// Unless one of `unless` holds, rules out the candidates that `from` has and `to` lacks.
-    fn narrow(&self, sat: &mut Sat<'_>, unless: &[Lit], from: &[u32], to: &[u32]) {
-        for (cell, &open) in self.root.iter().enumerate() {
-            for digit in digits(open & from[cell] & !to[cell]) {
+    /// Rules out each candidate, unless one of `unless` holds.
+    fn rule_out(&self, sat: &mut Sat<'_>, candidates: &[Candidate], unless: &[Lit]) {
+        for &(cell, digit) in candidates {
+            if self.root[usize::from(cell)] & bit(digit) != 0 {
                 // A solved cell has no literal: its digit simply holds.
                 let mut clause = unless.to_vec();
-                clause.extend(self.literal(cell, digit).map(|literal| !literal));
+                clause.extend(self.literal(cell.into(), digit).map(Not::not));
                 sat.add_clause_reuse(&mut clause);
             }
         }
@@ -129,16 +130,6 @@ impl<'a> Encoding<'a> {
         let rank = (set & (bit(digit) - 1)).count_ones() as usize;
         self.literals[cell].get(rank).copied().filter(|_| set & bit(digit) != 0)
     }
-}
-
-/// For each frame of a stack, the candidates that it or any frame above it has.
-pub(super) fn unions_upwards(frames: &[Vec<u32>]) -> Vec<Vec<u32>> {
-    let mut unions = frames.to_vec();
-    for k in (1..unions.len()).rev() {
-        let (below, above) = unions.split_at_mut(k);
-        below[k - 1].iter_mut().zip(&above[0]).for_each(|(union, set)| *union |= set);
-    }
-    unions
 }
 
 /// A new literal, which the solver first tries as true: placing a digit propagates much further

@@ -1,10 +1,12 @@
 //! Clause learning, the way out for a board that stalls the lanes.
 
+mod branches;
 mod encoding;
 mod meter;
 
 use batsat::{Solver, SolverInterface, SolverOpts, lbool};
 
+pub(super) use self::branches::Branches;
 use self::{
     encoding::Encoding,
     meter::{Brake, Meter, Shared},
@@ -17,28 +19,19 @@ use super::{
 };
 use crate::board::{Board, Shape, bit};
 
-/// The part of a board's search that is left.
-pub(super) enum Branches {
-    Whole,
-    /// A lane's stack, from the bottom up. Each frame holds the candidates of every cell.
-    Stack(Vec<Vec<u32>>),
-}
-
-/// Searches the branches, and adds to what the lanes have found and counted.
+/// Searches the branches, or else the whole board, and adds to what the lanes have found and counted.
 pub(super) fn search(
     board: Board<'_>,
-    branches: Branches,
+    branches: Option<Branches>,
     options: &Options,
     tally: &mut Tally,
     clock: &mut Clock<'_, '_>,
 ) -> Result<(), Stop> {
     let shape = board.shape;
-    let frames = match branches {
-        Branches::Whole => vec![(0..shape.cells()).map(|cell| board.allowed(cell)).collect()],
-        Branches::Stack(frames) => frames,
-    };
-    let unions = encoding::unions_upwards(&frames);
-    let mut root = unions[0].clone();
+    let Branches { mut root, forks } = branches.unwrap_or_else(|| Branches {
+        root: (0..shape.cells()).map(|cell| board.allowed(cell)).collect(),
+        forks: Vec::new(),
+    });
     if !propagate(shape, &mut root) {
         tally.stats.backtrack_count += 1;
         return Ok(());
@@ -47,7 +40,7 @@ pub(super) fn search(
     let shared = Shared::default();
     let mut sat = Solver::new(SolverOpts::default(), Brake(&shared));
     let encoding = Encoding::new(&mut sat, shape, &root, clock)?;
-    encoding.confine_to(&mut sat, &frames, &unions);
+    encoding.confine_to(&mut sat, &forks);
 
     loop {
         let conflicts = sat.num_conflicts();
