@@ -71,7 +71,7 @@ impl fmt::Debug for Builder {
 
 impl Builder {
     pub(super) fn new(url: String) -> Self {
-        let retry_for = Duration::from_secs(10);
+        let retry_for = super::RETRY_FOR;
         Self { urls: vec![url], streams: 4, retry_for, ca: None, identity: None, token: None }
     }
 

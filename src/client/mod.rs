@@ -43,6 +43,9 @@ use crate::proto::{
     ValidateResponse,
 };
 
+/// How long to wait for a daemon, by default.
+const RETRY_FOR: Duration = Duration::from_secs(10);
+
 /// A set of daemons to send jobs to. It is cheap to clone, and clones share their connections.
 #[derive(Clone, Debug)]
 pub struct Client {
@@ -73,9 +76,9 @@ impl Client {
         Job::start(self, boards, options)
     }
 
-    /// A client of the daemon in this process, which cannot go away.
+    /// A client of the daemon in this process.
     pub(crate) fn embedded(channel: tonic::transport::Channel) -> Self {
-        Self { daemons: [Daemon::embedded(channel)].into(), retry_for: Duration::ZERO }
+        Self { daemons: [Daemon::embedded(channel)].into(), retry_for: RETRY_FOR }
     }
 
     /// The first daemon.
