@@ -6,7 +6,9 @@ mod explain;
 mod generate;
 mod job;
 mod serve;
+mod signals;
 mod solve;
+mod status;
 mod validate;
 
 use std::{
@@ -33,6 +35,8 @@ enum Command {
     Generate(generate::Args),
     /// List the steps by which a player can solve each board, or give a hint
     Explain(explain::Args),
+    /// Show a daemon's limits, load and totals
+    Status(status::Args),
     /// Print a completion script for a shell
     Completions(completions::Args),
 }
@@ -57,6 +61,7 @@ fn run(command: Command) -> Result<ExitCode, String> {
         Command::Validate(args) => block_on(validate::run(args)),
         Command::Generate(args) => block_on(generate::run(args)),
         Command::Explain(args) => block_on(explain::run(args)),
+        Command::Status(args) => block_on(status::run(args)),
         Command::Completions(args) => completions::run(&args, Command::command()),
     }
 }

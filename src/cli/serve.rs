@@ -5,10 +5,11 @@ use std::{
     process::ExitCode,
 };
 
-use tokio::{runtime, sync::oneshot};
+use tokio::runtime;
 use tracing_appender::non_blocking::{NonBlockingBuilder, WorkerGuard};
 use tracing_subscriber::{EnvFilter, filter::LevelFilter};
 
+use super::signals::Signals;
 use crate::server::{Config, Server};
 
 /// One thread of I/O feeds about this many workers with easy boards.
@@ -45,10 +46,10 @@ pub(super) fn run(args: &Args) -> Result<ExitCode, String> {
             .build(),
     };
     runtime.map_err(|error| format!("cannot start the runtime: {error}"))?.block_on(async {
-        let [first, second] =
-            signals().map_err(|error| format!("cannot watch for signals: {error}"))?;
+        let mut signals =
+            Signals::watch().map_err(|error| format!("cannot watch for signals: {error}"))?;
         let server = Server::bind(&args.config).await.map_err(|error| error.to_string())?;
-        server.run(async { _ = first.await }, async { _ = second.await }).await;
+        server.run(async || signals.next().await).await;
         Ok(ExitCode::SUCCESS)
     })
 }
@@ -71,28 +72,4 @@ fn start_logging(format: LogFormat) -> WorkerGuard {
         tracing::error!(cause = panic.to_string(), "a thread panicked")
     }));
     guard
-}
-
-/// Channels that hear of the first SIGINT or SIGTERM, and of the second.
-fn signals() -> io::Result<[oneshot::Receiver<()>; 2]> {
-    #[cfg(unix)]
-    let (mut interrupt, mut terminate) = {
-        use tokio::signal::unix::{SignalKind, signal};
-        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?)
-    };
-    #[cfg(windows)]
-    let (mut interrupt, mut terminate) =
-        (tokio::signal::windows::ctrl_c()?, tokio::signal::windows::ctrl_shutdown()?);
-
-    let [(first, first_heard), (second, second_heard)] = [(); 2].map(|()| oneshot::channel());
-    tokio::spawn(async move {
-        for listener in [first, second] {
-            tokio::select! {
-                _ = interrupt.recv() => {}
-                _ = terminate.recv() => {}
-            }
-            let _ = listener.send(());
-        }
-    });
-    Ok([first_heard, second_heard])
 }

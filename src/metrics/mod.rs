@@ -1,12 +1,13 @@
 //! Typed handles on the daemon's metrics. No label takes a value that a caller chooses.
 
 mod boards;
+mod process;
 mod rpc;
 
 use std::sync::{Arc, atomic::AtomicU64};
 
 use prometheus_client::{
-    encoding::text,
+    encoding::{prometheus_text, text},
     metrics::{
         counter::Counter,
         family::Family,
@@ -29,6 +30,8 @@ type Labels<const N: usize> = [(&'static str, &'static str); N];
 pub(crate) enum Rejection {
     UnaryCalls,
     Streams,
+    Probes,
+    Watches,
     Connections,
     MessageSize,
     BoardsPerMessage,
@@ -40,9 +43,11 @@ pub(crate) enum Rejection {
 
 impl Rejection {
     /// The labels, in the order of the variants.
-    const REASONS: [&str; 9] = [
+    const REASONS: [&str; 11] = [
         "unary_calls",
         "streams",
+        "probes",
+        "watches",
         "connections",
         "message_size",
         "boards_per_message",
@@ -92,6 +97,8 @@ impl Metrics {
         let rpc = RpcMetrics::register(&mut registry);
         let boards = Arc::new(BoardMetrics::default());
         registry.register_collector(Box::new(Arc::clone(&boards)));
+
+        registry.register_collector(Box::new(process::Process::new()));
 
         let own = registry.sub_registry_with_prefix("sudokud");
         let pool = PoolMetrics::default();
@@ -153,11 +160,30 @@ impl Metrics {
         self.rejected[reason as usize].inc();
     }
 
-    /// Every metric, in the OpenMetrics text format.
-    pub fn render(&self) -> String {
+    /// Every metric, as text.
+    pub fn render(&self, format: Format) -> String {
         let mut page = String::new();
         // Writing to a string cannot fail.
-        let _ = text::encode(&mut page, &self.registry);
+        let _ = match format {
+            Format::Prometheus => prometheus_text::encode(&mut page, &self.registry),
+            Format::OpenMetrics => text::encode(&mut page, &self.registry),
+        };
         page
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Format {
+    /// The classic text format, which every tool reads.
+    Prometheus,
+    OpenMetrics,
+}
+
+impl Format {
+    pub fn content_type(self) -> &'static str {
+        match self {
+            Self::Prometheus => prometheus_text::CONTENT_TYPE,
+            Self::OpenMetrics => "application/openmetrics-text; version=1.0.0; charset=utf-8",
+        }
     }
 }

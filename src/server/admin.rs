@@ -2,19 +2,24 @@
 
 use std::{convert::Infallible, sync::Arc, time::Duration};
 
-use http::{HeaderValue, Method, Request, Response, StatusCode, header::CONTENT_TYPE};
+use http::{
+    HeaderValue, Method, Request, Response, StatusCode,
+    header::{ACCEPT, ALLOW, CONTENT_TYPE},
+};
 use hyper::{body::Incoming, server::conn::http1, service::service_fn};
 use hyper_util::rt::TokioIo;
 use tokio::{net::TcpListener, sync::Semaphore, time::timeout};
 
 use super::{daemon::Daemon, transport::next_socket};
+use crate::metrics::Format;
 
 const MAX_CONNECTIONS: usize = 64;
 
 /// A connection serves one request, within this time.
 const CONNECTION_TIME: Duration = Duration::from_secs(5);
 
-const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+const MAX_REQUEST_BYTES: usize = 32 << 10;
+
 const PLAIN_TEXT: &str = "text/plain; charset=utf-8";
 
 /// Serves until this future is dropped.
@@ -26,8 +31,10 @@ pub(super) async fn serve(listener: TcpListener, daemon: Arc<Daemon>) {
         let service = service_fn(move |request| {
             std::future::ready(Ok::<_, Infallible>(respond(&daemon, &request)))
         });
-        let connection =
-            http1::Builder::new().keep_alive(false).serve_connection(TokioIo::new(socket), service);
+        let connection = http1::Builder::new()
+            .keep_alive(false)
+            .max_buf_size(MAX_REQUEST_BYTES)
+            .serve_connection(TokioIo::new(socket), service);
         tokio::spawn(async move {
             let _ = timeout(CONNECTION_TIME, connection).await;
             drop(place);
@@ -41,7 +48,11 @@ fn respond(daemon: &Daemon, request: &Request<Incoming>) -> Response<String> {
         _ if !matches!(*request.method(), Method::GET | Method::HEAD) => {
             text(StatusCode::METHOD_NOT_ALLOWED, "use GET")
         }
-        "/metrics" => (StatusCode::OK, OPEN_METRICS, daemon.metrics.render()),
+        "/metrics" => {
+            let accept = request.headers().get(ACCEPT).and_then(|accept| accept.to_str().ok());
+            let format = preferred_format(accept.unwrap_or_default());
+            (StatusCode::OK, format.content_type(), daemon.metrics.render(format))
+        }
         "/readyz" if daemon.draining.is_cancelled() => {
             text(StatusCode::SERVICE_UNAVAILABLE, "draining")
         }
@@ -51,5 +62,44 @@ fn respond(daemon: &Daemon, request: &Request<Incoming>) -> Response<String> {
     let mut response = Response::new(body);
     *response.status_mut() = status;
     response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(content_type));
+    response.headers_mut().insert(ALLOW, HeaderValue::from_static("GET, HEAD"));
     response
+}
+
+/// OpenMetrics if an `Accept` header asks for it at least as keenly as for plain text.
+fn preferred_format(accept: &str) -> Format {
+    let quality = |wanted: &str| {
+        let of_offer = |offer: &str| {
+            let mut parts = offer.split(';').map(str::trim);
+            parts.next().filter(|kind| kind.eq_ignore_ascii_case(wanted))?;
+            parts.find_map(|part| part.strip_prefix("q=")).map_or(Some(1.0), |q| q.parse().ok())
+        };
+        accept.split(',').filter_map(of_offer).fold(0.0, f32::max)
+    };
+    let open = quality("application/openmetrics-text");
+    if open > 0.0 && open >= quality("text/plain") {
+        Format::OpenMetrics
+    } else {
+        Format::Prometheus
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn open_metrics_goes_only_to_those_who_prefer_it() {
+        let scraper =
+            "application/openmetrics-text;version=1.0.0,text/plain;version=0.0.4;q=0.5,*/*;q=0.1";
+        assert_eq!(preferred_format(scraper), Format::OpenMetrics);
+        for accept in [
+            "",
+            "*/*",
+            "application/openmetrics-text;q=0",
+            "application/openmetrics-text; q=0.2, text/plain",
+        ] {
+            assert_eq!(preferred_format(accept), Format::Prometheus, "{accept}");
+        }
+    }
 }

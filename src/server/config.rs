@@ -91,7 +91,7 @@ pub(crate) struct Limits {
     #[arg(long, env = "SUDOKUD_MAX_TIMEOUT", value_name = "TIME", default_value = "60s", value_parser = time)]
     pub max_timeout: Duration,
 
-    /// End a call whose client has read nothing for this long
+    /// End a call whose results go unread, or whose only request does not come, for this long
     #[arg(long, env = "SUDOKUD_STALL_TIMEOUT", value_name = "TIME", default_value = "60s", value_parser = time)]
     pub stall_timeout: Duration,
 
@@ -99,9 +99,13 @@ pub(crate) struct Limits {
     #[arg(long, env = "SUDOKUD_DRAIN_TIMEOUT", value_name = "TIME", default_value = "10s", value_parser = time)]
     pub drain_timeout: Duration,
 
-    /// Ping a silent connection after this long, and close it if it stays silent as long again
+    /// Ping each connection this often, and close it if the answer takes as long again
     #[arg(long, env = "SUDOKUD_KEEPALIVE", value_name = "TIME", default_value = "60s", value_parser = time)]
     pub keepalive: Duration,
+
+    /// Close a connection whose TLS handshake or HTTP/2 preface takes longer than this
+    #[arg(long, env = "SUDOKUD_HANDSHAKE_TIMEOUT", value_name = "TIME", default_value = "10s", value_parser = time)]
+    pub handshake_timeout: Duration,
 }
 
 impl Limits {
@@ -135,10 +139,6 @@ pub(crate) struct Security {
     /// Require the bearer token in this file on every call but health checks
     #[arg(long, env = "SUDOKUD_TOKEN_FILE", value_name = "FILE")]
     pub token_file: Option<PathBuf>,
-
-    /// Close a connection that has not finished its TLS handshake after this long
-    #[arg(long, env = "SUDOKUD_HANDSHAKE_TIMEOUT", value_name = "TIME", default_value = "10s", value_parser = time)]
-    pub handshake_timeout: Duration,
 }
 
 impl Security {

@@ -71,8 +71,8 @@ impl Server {
         self.listener.local_addr().ok()
     }
 
-    /// Serves until `shutdown` resolves, and then drains. The drain ends early if `hurry` resolves.
-    pub async fn run(self, shutdown: impl Future<Output = ()>, hurry: impl Future<Output = ()>) {
+    /// Serves until `stop` resolves, and then drains. The drain ends early if it resolves again.
+    pub async fn run(self, mut stop: impl AsyncFnMut()) {
         let daemon = Arc::clone(&self.transport.daemon);
         let metrics_address = self.admin.as_ref().and_then(|admin| admin.local_addr().ok());
         tracing::info!(
@@ -88,14 +88,14 @@ impl Server {
         let admin = admin.map(|admin| tokio::spawn(admin::serve(admin, Arc::clone(&daemon))));
         // The sockets stay open through the drain, so that health checks can see it.
         let accepting = tokio::spawn(Arc::clone(&transport).accept(listener));
-        shutdown.await;
+        stop().await;
 
         let allowed = daemon.limits.drain_timeout;
         tracing::info!(timeout = %humantime::format_duration(allowed), "draining");
         transport.begin_drain().await;
         let drained = tokio::select! {
             drained = timeout(allowed, transport.drained()) => drained.is_ok(),
-            () = hurry => false,
+            () = stop() => false,
         };
         if !drained {
             tracing::warn!("cutting short the calls that are still open");

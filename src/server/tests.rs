@@ -25,7 +25,7 @@ async fn a_worker_panic_fails_its_calls_and_the_pool_keeps_its_size() {
         Flags::parse_from(["", "--listen=127.0.0.1:0", "--metrics-listen=off", "--workers=1"]);
     let server = Server::bind(&flags.config).await.unwrap();
     let url = format!("http://{}", server.address().unwrap());
-    tokio::spawn(server.run(std::future::pending(), std::future::pending()));
+    tokio::spawn(server.run(std::future::pending));
     let mut client = SudokuServiceClient::connect(url).await.unwrap();
 
     let board = proto::Board { cells: ".".repeat(81), ..Default::default() };

@@ -1,125 +1,140 @@
 //! One HTTP/2 connection, and the settings that keep its streams from harming each other.
 
-use std::{
-    convert::Infallible,
-    net::SocketAddr,
-    pin::pin,
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering},
-    },
-    time::Duration,
-};
+use std::{future::pending, net::SocketAddr, pin::pin, sync::Arc, time::Duration};
 
-use hyper::{server::conn::http2, service::service_fn};
-use hyper_util::rt::{TokioIo, TokioTimer};
+use bytes::Bytes;
+use h2::{Ping, PingPong, server::Builder};
 use tokio::{
     io::{AsyncRead, AsyncWrite},
     time::{sleep, timeout},
 };
 
-use super::{Transport, watchdog::ResettableStreams};
+use super::Transport;
 
 /// The unread input that one stream may hold.
 const STREAM_WINDOW: u32 = 512 << 10;
 
-/// The streams' windows bound memory, and this only has to stay out of their way: with room for
-/// 256 full ones, stalled streams starve no other call. h2 also derives from it how many small
-/// unread frames a connection may have before it is closed.
-const CONNECTION_WINDOW: u32 = 256 * STREAM_WINDOW;
+/// The streams' windows and the quotas bound memory, so this is the largest that HTTP/2 allows:
+/// it takes 4,096 stalled streams to starve the other calls on their connection.
+const CONNECTION_WINDOW: u32 = i32::MAX as u32;
+
+/// h2 charges each waiting frame what it lacks of 256 bytes, and closes the connection past this.
+/// Frames wait only until their call's task next runs, so this covers one burst from the socket.
+const SMALL_FRAME_BUDGET: usize = 64 << 20;
+
+/// The output that one stream may have waiting for the socket before it is asked for no more.
+const SEND_BUFFER_BYTES: usize = 512 << 10;
 
 const MAX_FRAME_BYTES: u32 = 256 << 10;
 const MAX_HEADER_BYTES: u32 = 16 << 10;
 
-/// Streams that a client has reset before the daemon saw them. Past this, it closes the connection.
-const MAX_PENDING_RESETS: usize = 1024;
+/// A connection is closed when this many calls that its client has reset wait to be accepted, or
+/// when this many have broken the protocol.
+const MAX_RESETS: usize = 1024;
 
-/// Room on a connection beyond the limits on calls, so that a call past those is refused by name,
-/// and does not wait unseen in the client.
-const SPARE_STREAMS: usize = 64;
-
-/// How long a connection over the limit stays open to be told so, and one that is asked to go
-/// away stays open to do that.
-const PARTING_TIME: Duration = Duration::from_secs(1);
+/// How long a connection over the limit stays open to be told so.
+const REFUSAL_TIME: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(in crate::server) enum Welcome {
+pub(super) enum Welcome {
     Admitted,
     /// Every call is refused, with the name of the limit.
     OverTheLimit,
 }
 
+#[derive(Debug, thiserror::Error)]
+enum Failure {
+    #[error(transparent)]
+    Http(#[from] h2::Error),
+    #[error("no HTTP/2 preface came (--handshake-timeout)")]
+    NoPreface,
+    #[error("a ping went unanswered (--keepalive)")]
+    NoPong,
+}
+
 impl Transport {
     /// Serves a connection that comes from no socket.
-    pub async fn serve_in_process(
-        self: Arc<Self>,
-        io: impl AsyncRead + AsyncWrite + Send + Unpin + 'static,
-    ) {
+    pub async fn serve_in_process(self: Arc<Self>, io: impl AsyncRead + AsyncWrite + Unpin) {
         self.serve(io, None, Welcome::Admitted).await;
     }
 
     pub(super) async fn serve(
         self: Arc<Self>,
-        io: impl AsyncRead + AsyncWrite + Send + Unpin + 'static,
+        io: impl AsyncRead + AsyncWrite + Unpin,
         peer: Option<SocketAddr>,
         welcome: Welcome,
     ) {
-        let limits = &self.daemon.limits;
-        let has_called = AtomicBool::new(false);
-        let service = service_fn(|request| {
-            has_called.store(true, Ordering::Relaxed);
-            let this = Arc::clone(&self);
-            async move { Ok::<_, Infallible>(this.handle(request, peer, welcome).await) }
-        });
-        let mut connection = pin!(
-            http2::Builder::new(ResettableStreams)
-                .timer(TokioTimer::new())
-                .initial_stream_window_size(STREAM_WINDOW)
-                .initial_connection_window_size(CONNECTION_WINDOW)
-                .max_frame_size(MAX_FRAME_BYTES)
-                .max_header_list_size(MAX_HEADER_BYTES)
-                .max_concurrent_streams(
-                    (limits.max_streams + limits.max_unary_calls + SPARE_STREAMS) as u32
-                )
-                .max_pending_accept_reset_streams(MAX_PENDING_RESETS)
-                .max_local_error_reset_streams(MAX_PENDING_RESETS)
-                .keep_alive_interval(limits.keepalive)
-                .keep_alive_timeout(limits.keepalive)
-                .auto_date_header(false)
-                .serve_connection(TokioIo::new(io), service)
-        );
-
-        // Pings begin only after the HTTP/2 preface, which a silent peer never sends.
-        let unwanted = async {
-            sleep(if welcome == Welcome::Admitted { limits.keepalive } else { PARTING_TIME }).await;
-            if welcome == Welcome::Admitted && has_called.load(Ordering::Relaxed) {
-                std::future::pending::<()>().await;
-            }
-        };
         let ended = tokio::select! {
-            biased;
-            ended = &mut connection => Some(ended),
-            () = self.closing.cancelled() => None,
-            () = unwanted => None,
+            ended = self.accept_calls(io, peer, welcome) => ended,
+            () = sleep(REFUSAL_TIME), if welcome == Welcome::OverTheLimit => Ok(()),
         };
-        let ended = match ended {
-            Some(ended) => ended,
-            None => {
-                connection.as_mut().graceful_shutdown();
-                match timeout(PARTING_TIME, &mut connection).await {
-                    Ok(ended) => ended,
-                    // A first call crossed with the GOAWAY, and may finish.
-                    Err(_)
-                        if welcome == Welcome::Admitted && has_called.load(Ordering::Relaxed) =>
-                    {
-                        connection.await
-                    }
-                    Err(_) => Ok(()),
-                }
+        let peer = peer.map(tracing::field::display);
+        match ended {
+            Ok(()) => {}
+            Err(Failure::Http(error)) if !(error.is_go_away() && error.is_library()) => {
+                tracing::debug!(peer, cause = error.to_string(), "connection lost");
             }
-        };
-        if let Err(error) = ended {
-            tracing::debug!(peer = peer.map(tracing::field::display), ?error, "connection failed");
+            Err(failure) => tracing::info!(peer, cause = failure.to_string(), "connection closed"),
+        }
+    }
+
+    async fn accept_calls(
+        self: &Arc<Self>,
+        io: impl AsyncRead + AsyncWrite + Unpin,
+        peer: Option<SocketAddr>,
+        welcome: Welcome,
+    ) -> Result<(), Failure> {
+        let limits = &self.daemon.limits;
+        let handshake =
+            timeout(limits.handshake_timeout, self.settings().handshake::<_, Bytes>(io));
+        let mut connection = handshake.await.map_err(|_| Failure::NoPreface)??;
+        let mut silent = pin!(keep_alive(connection.ping_pong(), limits.keepalive));
+        let mut closing = pin!(self.closing.cancelled());
+        let mut is_closing = false;
+        loop {
+            tokio::select! {
+                biased;
+                () = &mut closing, if !is_closing => {
+                    is_closing = true;
+                    connection.graceful_shutdown();
+                }
+                call = connection.accept() => {
+                    let Some((request, respond)) = call.transpose()? else { return Ok(()) };
+                    tokio::spawn(Arc::clone(self).call(request, respond, peer, welcome));
+                    // The client's retry then comes on a new connection, which may find room.
+                    if welcome == Welcome::OverTheLimit {
+                        connection.graceful_shutdown();
+                    }
+                }
+                () = &mut silent => return Err(Failure::NoPong),
+            }
+        }
+    }
+
+    fn settings(&self) -> Builder {
+        let mut settings = Builder::new();
+        settings
+            .initial_window_size(STREAM_WINDOW)
+            .initial_connection_window_size(CONNECTION_WINDOW)
+            .data_frame_budget(SMALL_FRAME_BUDGET)
+            .max_send_buffer_size(SEND_BUFFER_BYTES)
+            .max_frame_size(MAX_FRAME_BYTES)
+            .max_header_list_size(MAX_HEADER_BYTES)
+            // A call past its quota is refused by name, and does not wait unseen in the client.
+            .max_concurrent_streams(self.gate.capacity() as u32)
+            .max_pending_accept_reset_streams(MAX_RESETS)
+            .max_local_error_reset_streams(Some(MAX_RESETS));
+        settings
+    }
+}
+
+/// Pings at each `interval`, and resolves if an answer takes as long again.
+async fn keep_alive(pings: Option<PingPong>, interval: Duration) {
+    let Some(mut pings) = pings else { return pending().await };
+    loop {
+        sleep(interval).await;
+        if timeout(interval, pings.ping(Ping::opaque())).await.is_err() {
+            return;
         }
     }
 }

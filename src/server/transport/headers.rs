@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use http::HeaderMap;
-use tonic::{Code, Status};
+use tonic::Status;
 
 /// The time that the caller allows, from `grpc-timeout`: up to eight digits and a unit.
 pub(super) fn timeout(headers: &HeaderMap) -> Option<Duration> {
@@ -27,9 +27,12 @@ pub(super) fn trace_id(headers: &HeaderMap) -> Option<&str> {
     (id.len() == 32 && id.bytes().all(|byte| byte.is_ascii_hexdigit())).then_some(id)
 }
 
-/// The status in a call's trailers, or in its headers if it has no body.
-pub(super) fn status_code(headers: &HeaderMap) -> Option<Code> {
-    headers.get(Status::GRPC_STATUS).map(|code| Code::from_bytes(code.as_bytes()))
+/// A status as a call's trailers.
+pub(super) fn of_status(status: &Status) -> HeaderMap {
+    let mut headers = HeaderMap::new();
+    // The message is percent-encoded and the details are base64, so both are valid values.
+    let _ = status.add_header(&mut headers);
+    headers
 }
 
 #[cfg(test)]

@@ -1,17 +1,19 @@
 //! gRPC over HTTP/2, from the socket to the service's methods.
 //!
-//! The daemon drives hyper itself and uses tonic for the methods alone. tonic's own server cannot
+//! The daemon drives h2 itself and uses tonic for the methods alone. tonic's own server cannot
 //! cap connections, end a stream whose client has stopped reading, or drain against a deadline.
 
+mod call;
 mod connection;
 mod credentials;
 mod gate;
 mod headers;
+mod inbox;
+mod outbox;
 mod record;
 mod routes;
-mod watchdog;
 
-use std::{net::SocketAddr, sync::Arc, time::Duration};
+use std::{io::ErrorKind, net::SocketAddr, sync::Arc, time::Duration};
 
 use tokio::{
     net::{TcpListener, TcpStream},
@@ -21,7 +23,7 @@ use tokio::{
 use tokio_rustls::TlsAcceptor;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
-use self::{connection::Welcome, credentials::Token, routes::Routes};
+use self::{connection::Welcome, credentials::Token, gate::Gate, routes::Routes};
 use super::{StartError, config::Security, daemon::Daemon};
 use crate::metrics::Rejection;
 
@@ -35,10 +37,9 @@ pub(super) struct Transport {
     pub daemon: Arc<Daemon>,
     routes: Routes,
     tls: Option<TlsAcceptor>,
-    handshake_timeout: Duration,
-    token: Option<Token>,
-    unary_calls: Arc<Semaphore>,
-    streams: Arc<Semaphore>,
+    gate: Gate,
+    /// Places for calls that have ended, and whose clients have yet to read up to the status.
+    lingering: Semaphore,
     connections: TaskTracker,
     /// Cancelled when the drain is over. Calls that are still open then end at once.
     closing: CancellationToken,
@@ -56,13 +57,12 @@ impl Transport {
         daemon: Arc<Daemon>,
         security: &Security,
     ) -> Result<Arc<Self>, StartError> {
+        let token = security.token_file.as_deref().map(Token::read).transpose()?;
         Ok(Arc::new(Self {
             routes: Routes::new(&daemon)?,
             tls: credentials::tls(security)?,
-            handshake_timeout: security.handshake_timeout,
-            token: security.token_file.as_deref().map(Token::read).transpose()?,
-            unary_calls: Arc::new(Semaphore::new(daemon.limits.max_unary_calls)),
-            streams: Arc::new(Semaphore::new(daemon.limits.max_streams)),
+            gate: Gate::new(&daemon.limits, token),
+            lingering: Semaphore::new(daemon.limits.max_streams),
             connections: TaskTracker::new(),
             closing: CancellationToken::new(),
             daemon,
@@ -95,10 +95,10 @@ impl Transport {
 
     async fn shake_hands(self: Arc<Self>, socket: TcpStream, peer: SocketAddr, welcome: Welcome) {
         let Some(tls) = &self.tls else { return self.serve(socket, Some(peer), welcome).await };
-        let cause = match timeout(self.handshake_timeout, tls.accept(socket)).await {
+        let cause = match timeout(self.daemon.limits.handshake_timeout, tls.accept(socket)).await {
             Ok(Ok(socket)) => return self.serve(socket, Some(peer), welcome).await,
             // A load balancer's TCP check connects and leaves.
-            Ok(Err(error)) if error.kind() == std::io::ErrorKind::UnexpectedEof => return,
+            Ok(Err(error)) if error.kind() == ErrorKind::UnexpectedEof => return,
             Ok(Err(error)) => error.to_string(),
             Err(_) => "timed out (--handshake-timeout)".to_owned(),
         };
@@ -114,9 +114,7 @@ impl Transport {
 
     /// Resolves when no call that does work is open. Health watches do not count.
     pub async fn drained(&self) {
-        let limits = &self.daemon.limits;
-        let _streams = self.streams.acquire_many(limits.max_streams as u32).await;
-        let _unary_calls = self.unary_calls.acquire_many(limits.max_unary_calls as u32).await;
+        self.gate.emptied().await;
     }
 
     /// Ends every call, and resolves when the clients have let their connections go.
@@ -136,10 +134,24 @@ pub(super) async fn next_socket(listener: &TcpListener) -> (TcpStream, SocketAdd
                 let _ = socket.set_nodelay(true);
                 return (socket, peer);
             }
+            // The peer gave up while it waited, which says nothing of the next one.
+            Err(error) if error.kind() == ErrorKind::ConnectionAborted => {}
             Err(error) => {
                 tracing::warn!(%error, "cannot accept a connection; pausing");
                 sleep(ACCEPT_BACKOFF).await;
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn an_accepted_socket_sends_small_writes_at_once() {
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let _client = TcpStream::connect(listener.local_addr().unwrap()).await.unwrap();
+        assert!(next_socket(&listener).await.0.nodelay().unwrap());
     }
 }

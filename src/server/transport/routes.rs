@@ -32,8 +32,10 @@ type Handler = BoxCloneSyncService<Request<Body>, Response<Body>, Infallible>;
 pub(super) enum Quota {
     Unary,
     Stream,
-    /// Status, health and reflection answer however full the daemon is.
-    None,
+    /// GetStatus and health checks, which answer however full the daemon is.
+    Probe,
+    /// Health watches and reflection, likewise.
+    Watch,
 }
 
 pub(super) struct Route {
@@ -93,29 +95,21 @@ impl Routes {
         };
         let own =
             |name, kind, quota, limit| route(SERVICE_NAME, name, kind, quota, limit, sudoku(limit));
-        let standard =
-            |service, name, kind, handler| route(service, name, kind, Quota::None, small, handler);
+        let watch =
+            |service, name, kind, handler| route(service, name, kind, Quota::Watch, small, handler);
+        let describe =
+            |service, handler| watch(service, "ServerReflectionInfo", "bidi_stream", handler);
         let routes = vec![
             own("Solve", "unary", Quota::Unary, small),
             own("Validate", "unary", Quota::Unary, small),
             own("Explain", "unary", Quota::Unary, small),
             own("SolveBatch", "bidi_stream", Quota::Stream, large),
             own("Generate", "server_stream", Quota::Stream, small),
-            own("GetStatus", "unary", Quota::None, small),
-            standard(HEALTH, "Check", "unary", checks.clone()),
-            standard(HEALTH, "Watch", "server_stream", checks),
-            standard(
-                "grpc.reflection.v1.ServerReflection",
-                "ServerReflectionInfo",
-                "bidi_stream",
-                v1,
-            ),
-            standard(
-                "grpc.reflection.v1alpha.ServerReflection",
-                "ServerReflectionInfo",
-                "bidi_stream",
-                v1alpha,
-            ),
+            own("GetStatus", "unary", Quota::Probe, small),
+            route(HEALTH, "Check", "unary", Quota::Probe, small, checks.clone()),
+            watch(HEALTH, "Watch", "server_stream", checks),
+            describe("grpc.reflection.v1.ServerReflection", v1),
+            describe("grpc.reflection.v1alpha.ServerReflection", v1alpha),
         ];
         for route in routes.iter().filter(|route| route.method.service == SERVICE_NAME) {
             daemon.metrics.rpc.declare(route.method);
