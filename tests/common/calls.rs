@@ -119,3 +119,9 @@ fn unpack(packed: &PackedResults) -> Vec<SolveResult> {
     }
     rows
 }
+
+/// Options under which [`STALLER`](super::boards::STALLER) keeps a worker for a whole minute.
+pub fn for_a_minute() -> SolveOptions {
+    let algorithm = sudokud::proto::Algorithm::Backtracking.into();
+    SolveOptions { algorithm, timeout_ms: 60_000, ..SolveOptions::default() }
+}

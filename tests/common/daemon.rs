@@ -6,12 +6,22 @@ use std::{
     process::{Child, Command, ExitStatus, Stdio},
     sync::{Arc, Mutex},
     thread::{self, JoinHandle},
+    time::{Duration, Instant},
 };
 
 use sudokud::proto::sudoku_service_client::SudokuServiceClient;
 use tonic::transport::{Channel, Endpoint};
 
 use super::BINARY;
+
+/// Waits for something that is bound to happen, however busy the machine is.
+pub async fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !holds() {
+        assert!(start.elapsed() < Duration::from_secs(30), "gave up waiting until {what}");
+        tokio::time::sleep(Duration::from_millis(10)).await;
+    }
+}
 
 /// Killed when dropped.
 pub struct Daemon {
@@ -82,6 +92,13 @@ impl Daemon {
         SudokuServiceClient::new(self.channel().await)
     }
 
+    /// A client whose connection window outlasts many unread streams.
+    pub async fn roomy_client(&self) -> SudokuServiceClient<Channel> {
+        let endpoint =
+            Endpoint::from_shared(self.url()).unwrap().initial_connection_window_size(64 << 20);
+        SudokuServiceClient::new(endpoint.connect().await.expect("the daemon accepts"))
+    }
+
     /// The whole HTTP response from a path on the metrics port.
     pub fn get(&self, path: &str) -> String {
         let mut socket = TcpStream::connect(&self.metrics_address).unwrap();
@@ -98,6 +115,30 @@ impl Daemon {
         let series = series.filter(|line| labels.iter().all(|label| line.contains(label)));
         let values = series.map(|line| line.rsplit(' ').next().unwrap().parse::<f64>().unwrap());
         values.reduce(|a, b| a + b).unwrap_or_else(|| panic!("no series {name} {labels:?}"))
+    }
+
+    /// The calls of a method that have ended with a code, such as `Canceled`.
+    pub fn handled(&self, method: &str, code: &str) -> f64 {
+        let labels = [&*format!("grpc_method=\"{method}\""), &format!("grpc_code=\"{code}\"")];
+        self.metric("grpc_server_handled_total", &labels)
+    }
+
+    pub fn rejected(&self, reason: &str) -> f64 {
+        self.metric("sudokud_rejected_total", &[&format!("reason=\"{reason}\"")])
+    }
+
+    /// Whether every gauge of load is at zero.
+    pub fn is_idle(&self) -> bool {
+        let page = self.get("/metrics");
+        let gauges = ["boards_in_flight", "open_streams", "queued_tasks", "workers_busy"];
+        gauges.iter().all(|gauge| page.contains(&format!("\nsudokud_{gauge} 0\n")))
+    }
+
+    /// The most memory that has been resident, in mebibytes. Only Linux has this figure.
+    pub fn peak_memory(&self) -> f64 {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.pid())).unwrap();
+        let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
+        line.trim_end_matches("kB").trim().parse::<f64>().unwrap() / 1024.0
     }
 
     /// The log so far.

@@ -1,14 +1,15 @@
 //! What the tests share: a real daemon on a loopback port, boards, and an independent checker.
 
-#![allow(dead_code, reason = "each test binary uses its own part")]
+#![allow(dead_code, unused_imports, reason = "each test binary uses its own part")]
 
 pub mod boards;
 pub mod calls;
 mod daemon;
+pub mod raw;
 
 use std::{env, path::PathBuf};
 
-pub use daemon::Daemon;
+pub use daemon::{Daemon, eventually};
 
 /// The binary under test.
 pub const BINARY: &str = env!("CARGO_BIN_EXE_sudokud");

@@ -1,0 +1,21 @@
+//! The daemon as an operator meets it: the real binary, real sockets and real signals.
+
+#![cfg(unix)]
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod backpressure;
+mod connections;
+mod deadlines;
+mod deploy;
+mod limits;
+mod logs;
+mod messages;
+mod metrics;
+mod python;
+mod security;
+mod shutdown;
+mod start;
+mod status;
+mod support;

@@ -1,0 +1,63 @@
+//! The Python examples against the real binary.
+
+use std::{env, fs, process::Command};
+
+use tempfile::TempDir;
+
+use crate::{
+    common::{
+        Daemon,
+        boards::{EASY, EASY_SOLUTION, HARD, shuffles, solves},
+    },
+    support::*,
+};
+
+const EXAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/python");
+
+/// A command that runs an example in a folder that holds its stubs and `boards.txt`.
+fn example(name: &str, boards: &str) -> (Command, TempDir) {
+    let folder = TempDir::new().unwrap();
+    success(Command::new(format!("{EXAMPLES}/generate.sh")).arg(folder.path()).output());
+    fs::write(folder.path().join("boards.txt"), boards).unwrap();
+    let mut command = Command::new(env::var_os("SUDOKUD_PYTHON").unwrap_or("python3".into()));
+    command.arg(format!("{EXAMPLES}/{name}")).current_dir(&folder).env("PYTHONPATH", folder.path());
+    (command, folder)
+}
+
+#[test]
+#[ignore = "needs Python with examples/python/requirements.txt"]
+fn the_python_client_makes_all_four_calls() {
+    let daemon = Daemon::start(&[]);
+    let boards = shuffles(HARD, 2500);
+    let (mut client, _folder) =
+        example("client.py", &format!("# A comment.\n{}\n123\n", boards.join("\n")));
+    let output = client.args(["boards.txt", "--server", &daemon.address]).output().unwrap();
+    let notes = String::from_utf8_lossy(&output.stderr).into_owned();
+    let results = success(Ok(output));
+
+    let results: Vec<Vec<_>> = results.lines().map(|line| line.split(' ').collect()).collect();
+    assert_eq!(results[2500..], [["-", "malformed", "0"]]);
+    for (board, result) in boards.iter().zip(&results) {
+        assert!(solves(board.as_bytes(), result[0].as_bytes(), (3, 3)) && result[1] == "unique");
+    }
+    for expected in ["valid=False", EASY_SOLUTION, "board 2501: ", "has answered 2502 boards"] {
+        assert!(notes.contains(expected), "{notes}");
+    }
+    assert_eq!(
+        ["Validate", "Solve", "SolveBatch", "GetStatus"].map(|method| daemon.handled(method, "OK")),
+        [1.0; 4]
+    );
+}
+
+#[test]
+#[ignore = "needs Python with examples/python/requirements.txt"]
+fn a_python_client_that_sends_one_board_a_message_and_pauses_gets_every_result() {
+    let daemon = Daemon::start(&[]);
+    let boards = shuffles(EASY, 200_000);
+    let (mut client, _folder) = example("slow_reader.py", &boards.join("\n"));
+    let solutions = success(client.args([&daemon.address, "boards.txt"]).output());
+    assert_eq!(solutions.lines().count(), boards.len());
+    for (board, solution) in boards.iter().zip(solutions.lines()) {
+        assert!(solves(board.as_bytes(), solution.as_bytes(), (3, 3)));
+    }
+}

@@ -1,0 +1,131 @@
+//! SIGTERM and SIGINT.
+
+use std::net::TcpStream;
+
+use sudokud::proto::SolveOptions;
+use tonic::Code;
+use tonic_health::pb::{
+    HealthCheckRequest, health_check_response::ServingStatus, health_client::HealthClient,
+};
+
+use crate::{
+    common::{
+        Daemon,
+        boards::{EASY, HARD, STALLER, shuffles},
+        calls::{
+            board, drain, for_a_minute, messages, packed, results, solve, try_batch, with_options,
+        },
+        eventually,
+        raw::Connection,
+    },
+    support::*,
+};
+
+#[tokio::test]
+async fn a_signal_in_mid_stream_gives_an_unbroken_run_of_results_and_then_unavailable() {
+    let boards = [shuffles(EASY, 950), shuffles(HARD, 50)].concat();
+    for (signal, request) in [("TERM", packed(&boards, (3, 3))), ("INT", messages(&boards))] {
+        let mut daemon = Daemon::start(&["--drain-timeout=1m"]);
+        let endless = tokio_stream::iter(std::iter::repeat(request));
+        let mut responses = daemon.client().await.solve_batch(endless).await.unwrap().into_inner();
+        let mut all = Vec::new();
+        while all.len() < 5000 {
+            all.extend(results(responses.message().await.unwrap().unwrap()));
+        }
+        daemon.signal(signal);
+        let (rest, status) = drain(&mut responses).await;
+        all.extend(rest);
+        assert_answered_in_order(&boards, &all);
+        assert_status(&status.unwrap_err(), Code::Unavailable, "shutting down");
+        assert!(daemon.wait().success());
+        let log = daemon.log();
+        assert!(
+            log.contains(&format!("\"boards\":{},", all.len())) && !log.contains("cutting short"),
+            "{log}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn the_drain_turns_health_off_refuses_new_work_and_answers_what_was_taken() {
+    let mut daemon = Daemon::start(&[
+        "--workers=1",
+        "--max-boards-per-stream=65536",
+        "--max-boards-in-flight=65536",
+        "--drain-timeout=1m",
+    ]);
+    let mut health = HealthClient::new(daemon.channel().await);
+    let mut watch = health.watch(HealthCheckRequest::default()).await.unwrap().into_inner();
+    assert_eq!(watch.message().await.unwrap().unwrap().status(), ServingStatus::Serving);
+    let connection = Connection::open(&daemon).await;
+    let mut stream = stalled_stream(&connection).await;
+    eventually("the boards are taken", || daemon.metric("sudokud_boards_total", &[]) > 0.0).await;
+
+    daemon.signal("TERM");
+    assert_eq!(watch.message().await.unwrap().unwrap().status(), ServingStatus::NotServing);
+    let service = HealthCheckRequest { service: "sudoku.v1.SudokuService".into() };
+    assert_eq!(
+        health.check(service).await.unwrap().into_inner().status(),
+        ServingStatus::NotServing
+    );
+    assert!(daemon.get("/readyz").contains(" 503 ") && daemon.get("/healthz").contains(" 200 "));
+    let mut client = daemon.client().await;
+    let refusals = [
+        solve(&mut client, board(EASY), SolveOptions::default()).await.unwrap_err(),
+        try_batch(&mut client, vec![messages(&[EASY])]).await.1.unwrap_err(),
+    ];
+    assert_eq!(refusals.map(|status| status.code()), [Code::Unavailable; 2]);
+    assert_eq!(daemon.rejected("shutting_down"), 2.0);
+
+    let (results, status) = stream.results().await;
+    assert_eq!((results.len(), status.unwrap_err().code()), (40_000, Code::Unavailable));
+    assert_eq!(watch.message().await.unwrap_err().code(), Code::Unavailable);
+    assert!(daemon.wait().success());
+}
+
+#[tokio::test]
+async fn an_idle_stream_a_health_watch_and_a_silent_socket_do_not_hold_up_the_exit() {
+    let mut daemon = Daemon::start(&["--drain-timeout=1m"]);
+    let _silent = [&daemon.address, &daemon.metrics_address]
+        .map(|address| TcpStream::connect(address).unwrap());
+    let connection = Connection::open(&daemon).await;
+    let mut calls = [
+        connection.batch(&messages(&[EASY])).await,
+        connection.unary(HEALTH_WATCH, &[], &()).await,
+    ];
+    for call in &mut calls {
+        call.message::<()>().await.unwrap();
+    }
+    daemon.signal("TERM");
+    for call in &mut calls {
+        assert_eq!(call.failure().await.code(), Code::Unavailable);
+    }
+    assert!(daemon.wait().success());
+    assert!(!daemon.log().contains("cutting short"));
+}
+
+#[tokio::test]
+async fn the_drain_deadline_or_a_second_signal_ends_whatever_is_left() {
+    for (flag, is_hurried) in [("--drain-timeout=200ms", false), ("--drain-timeout=1h", true)] {
+        let mut daemon = Daemon::start(&[flag]);
+        let connection = Connection::open(&daemon).await;
+        let mut slow = [
+            connection.batch(&with_options(messages(&[STALLER; 9]), for_a_minute())).await,
+            connection.unary("Solve", &[], &solve_request(STALLER, for_a_minute())).await,
+        ];
+        until_gauge(&daemon, "boards_in_flight", 10.0).await;
+        let _unread = stalled_stream(&connection).await;
+        eventually("it stalls", || daemon.metric("sudokud_boards_total", &[]) > 0.0).await;
+
+        daemon.signal("TERM");
+        if is_hurried {
+            until_logged(&daemon, "draining").await;
+            daemon.signal("INT");
+        }
+        for call in &mut slow {
+            assert_status(&call.failure().await, Code::Unavailable, "shutting down");
+        }
+        assert!(daemon.wait().success());
+        assert!(daemon.log().contains("cutting short"));
+    }
+}
