@@ -3,9 +3,9 @@
 //! A clue can go when no solution has another digit in its cell. A clue that must stay now must
 //! also stay once others have gone, so a single pass leaves a minimal puzzle.
 
-use super::{Puzzle, Recipe, random::Random, solution::random_solution};
+use super::{Puzzle, random::Random, solution::random_solution};
 use crate::{
-    board::{Board, Boards, Shape, bit, digits},
+    board::{Board, Boards, Shape, bit},
     puzzle::{
         layout::{House, Layout},
         logic::members,
@@ -26,8 +26,6 @@ pub(super) struct Draft<'a> {
     clues: [u32; House::COUNT],
     /// For each house, the positions of its blanks.
     blanks: [u32; House::COUNT],
-    /// For each house and digit, the cell that holds it in the solution.
-    holders: [[u8; Recipe::MAX_SIDE]; House::COUNT],
 }
 
 impl<'a> Draft<'a> {
@@ -35,16 +33,8 @@ impl<'a> Draft<'a> {
         let solution = random_solution(shape, &mut random);
         let mut orbits: Vec<_> = orbits.iter().map(Vec::as_slice).collect();
         random.shuffle(&mut orbits);
-        let layout = Layout::of(shape);
-        let mut holders = [[0; _]; _];
-        for (cell, (&digit, address)) in solution.iter().zip(&layout.addresses).enumerate() {
-            for house in address.houses {
-                holders[house.id()][usize::from(digit) - 1] = cell as u8;
-            }
-        }
         Self {
-            layout,
-            holders,
+            layout: Layout::of(shape),
             cells: solution.clone(),
             marks: solution.iter().map(|&digit| bit(digit)).collect(),
             solution,
@@ -71,8 +61,6 @@ impl<'a> Draft<'a> {
             self.toggle(cell);
             if self.is_single(cell) {
                 self.answer(true);
-            } else if self.can_swap(cell) {
-                self.answer(false);
             } else {
                 self.marks[cell] ^= bit(self.solution[cell]);
                 let cells = &[0; Shape::MAX_CELLS][..self.cells.len()];
@@ -117,30 +105,6 @@ impl<'a> Draft<'a> {
         };
         self.seen(cell) | digit == self.layout.shape.all_digits()
             || address.houses.into_iter().zip(address.positions).any(is_hidden)
-    }
-
-    /// Whether some blanks, with this one, can trade two digits to give a second solution.
-    fn can_swap(&self, cell: usize) -> bool {
-        let own = self.solution[cell];
-        let mut others = digits(self.layout.shape.all_digits() & !self.seen(cell) & !bit(own));
-        others.any(|other| self.chain_is_blank(cell, own ^ other, &mut 0))
-    }
-
-    /// Follows the cells that must change if `cell` does, each to its digit XOR `flip`.
-    fn chain_is_blank(&self, cell: usize, flip: u8, visited: &mut u128) -> bool {
-        let (digit, address) = (self.solution[cell] ^ flip, &self.layout.addresses[cell]);
-        if self.seen(cell) & bit(digit) != 0 {
-            return false;
-        }
-        let fresh = address.set & !*visited;
-        *visited |= address.set;
-        address.houses.into_iter().filter(|house| fresh >> house.id() & 1 != 0).all(|house| {
-            self.chain_is_blank(
-                self.holders[house.id()][usize::from(digit) - 1].into(),
-                flip,
-                visited,
-            )
-        })
     }
 
     /// The digits of the clues that a cell sees.
