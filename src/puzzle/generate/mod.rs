@@ -10,7 +10,7 @@ mod symmetry;
 #[cfg(test)]
 mod tests;
 
-use std::{ops::Range, time::Duration};
+use std::{mem, ops::Range, time::Duration};
 
 pub(crate) use symmetry::Symmetry;
 
@@ -23,6 +23,9 @@ use crate::{
 
 /// The most attempts under way at once: enough to keep the lanes full.
 const WAVE: usize = 512;
+
+/// A draft of 16x16 may take ten microseconds to reach its next question.
+const DRAFTS_PER_WATCH: usize = 32;
 
 /// The search nodes that one clue may cost. An attempt that needs more is dropped.
 const MAX_RECURSIONS: u64 = 10_000_000;
@@ -137,7 +140,14 @@ fn finish(
     let mut asking: Vec<_> = drafts.iter_mut().collect();
     while !asking.is_empty() {
         questions.clear();
-        asking.retain_mut(|draft| draft.as_mut().is_some_and(|draft| draft.ask(&mut questions)));
+        for (turn, entry) in mem::take(&mut asking).into_iter().enumerate() {
+            if entry.as_mut().is_some_and(|draft| draft.ask(&mut questions)) {
+                asking.push(entry);
+            }
+            if turn % DRAFTS_PER_WATCH == 0 {
+                watch()?;
+            }
+        }
         let answers = solver.solve_with(&questions, &options, watch)?;
         for (entry, answer) in asking.iter_mut().zip(answers.iter()) {
             let Some(draft) = entry else { continue };
