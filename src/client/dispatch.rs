@@ -27,7 +27,7 @@ use super::{
 use crate::proto::{PackedBoards, SolveBatchRequest, SolveOptions};
 
 /// The most that a job holds, in the bytes of [`Slot::cost`].
-const WINDOW: usize = 16 << 20;
+const WINDOW: usize = 12 << 20;
 /// How long a finished job waits for its streams to end, so that daemons do not see a cancel.
 const FAREWELL: Duration = Duration::from_millis(250);
 

@@ -14,7 +14,7 @@ use super::{Batch, Files, Output, Stop, output::note, progress::Gauge};
 use crate::files::read::{self, Entry, Error, Options, Pipe, Sink};
 
 /// The most batches read and not yet written.
-const BATCHES: usize = 32;
+const BATCHES: usize = 24;
 
 /// The batches of a job, in order.
 pub(crate) struct Input {

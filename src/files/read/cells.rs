@@ -51,10 +51,13 @@ pub(super) fn is_plain(text: &[u8]) -> bool {
     }
 }
 
-/// Whether every code is a blank or a digit up to `side`, which is at most 9.
+/// Whether every code of a board is a blank or a digit up to `side`, which is at most 9.
 #[inline]
 pub(super) fn is_small(codes: &[u8], side: u8) -> bool {
-    codes.iter().fold(true, |all, &code| all & (is_blank(code) | (code.wrapping_sub(b'1') < side)))
+    let is_cell = |code: u8| is_blank(code) | (code.wrapping_sub(b'1') < side);
+    let is_sound = |block: &[u8; 16]| block.iter().fold(true, |all, &code| all & is_cell(code));
+    // The last block overlaps the one before, which leaves no tail for scalar code.
+    codes.as_chunks().0.iter().all(is_sound) && codes.last_chunk().is_some_and(is_sound)
 }
 
 /// The code of a word that is one cell.

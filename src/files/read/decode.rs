@@ -12,8 +12,9 @@ use crate::{
     files::{Alphabet, Symbols},
 };
 
-/// The most boards to look past for one that shows the file's alphabet.
+/// The most boards to look past for one that shows the file's alphabet, and their most bytes.
 const MAX_HELD: usize = 4096;
+const MAX_HELD_BYTES: usize = 8 << 20;
 /// A file that starts with this many rounded boards has lost them all.
 const MAX_ROUNDED: usize = 16;
 
@@ -25,6 +26,7 @@ pub(super) struct Decoder<'a> {
     usual: [Option<Alphabet>; Shape::MAX_SIDE + 1],
     /// A board that fits several alphabets, and those after it.
     held: VecDeque<Draft>,
+    held_bytes: usize,
     drafts: u64,
     rounded: u64,
 }
@@ -37,6 +39,7 @@ impl<'a> Decoder<'a> {
             entry: Entry::default(),
             usual: [options.alphabet; _],
             held: VecDeque::new(),
+            held_bytes: 0,
             drafts: 0,
             rounded: 0,
         }
@@ -59,10 +62,11 @@ impl<'a> Decoder<'a> {
             return self.emit(draft);
         }
         self.held.push_back(draft.clone());
+        self.held_bytes += draft.size();
         if self.held.len() == MAX_ROUNDED {
             self.refuse_if_all_rounded()?;
         }
-        if self.held.len() >= MAX_HELD {
+        if self.held.len() >= MAX_HELD || self.held_bytes >= MAX_HELD_BYTES {
             return self.release();
         }
         while let Some(draft) = self.held.pop_front() {
@@ -70,6 +74,7 @@ impl<'a> Decoder<'a> {
                 self.held.push_front(draft);
                 break;
             }
+            self.held_bytes -= draft.size();
             self.emit(&draft)?;
         }
         Ok(())
@@ -92,6 +97,7 @@ impl<'a> Decoder<'a> {
 
     fn release(&mut self) -> Result<(), Error> {
         self.refuse_if_all_rounded()?;
+        self.held_bytes = 0;
         std::mem::take(&mut self.held).iter().try_for_each(|draft| self.emit(draft))
     }
 
@@ -148,7 +154,12 @@ impl<'a> Decoder<'a> {
         if let Some(fault) = &draft.fault {
             return Err(describe(fault));
         }
-        if puzzle.len().abs_diff(PENCILMARKS) < 40 {
+        if draft.is_small && self.options.alphabet.is_none() {
+            self.entry.shape = self.shape(puzzle.len())?;
+            self.entry.symbols = Symbols::default();
+            let symbol = |&code: &u8| if code.wrapping_sub(b'1') < 9 { code } else { b'.' };
+            self.entry.cells.extend(puzzle.codes.iter().map(symbol));
+        } else if puzzle.len().abs_diff(PENCILMARKS) < 40 {
             self.entry.shape = self.shape(81)?;
             self.entry.symbols = Symbols::default();
             read_marks(puzzle, &mut self.entry)?;
@@ -165,6 +176,7 @@ impl<'a> Decoder<'a> {
         Ok(())
     }
 
+    #[inline]
     fn shape(&self, cells: usize) -> Result<Shape, String> {
         let stated = self.options.boxes.iter().min_by_key(|shape| shape.cells().abs_diff(cells));
         match stated {
@@ -213,11 +225,6 @@ fn translate(cells: &Cells, shape: Shape, from: Symbols, out: &mut Vec<u8>) -> R
     let side = shape.side();
     if cells.len() != shape.cells() {
         return Err(BoardError::CellCount { cells: cells.len(), shape }.to_string());
-    }
-    if side <= 9 && from.alphabet == Alphabet::Standard && cells::is_small(&cells.codes, side as u8)
-    {
-        out.extend(cells.codes.iter().map(|&c| if c.wrapping_sub(b'1') < 9 { c } else { b'.' }));
-        return Ok(());
     }
     for (i, &code) in cells.codes.iter().enumerate() {
         let cell = from.alphabet.cell(code, side).ok_or_else(|| {

@@ -1,7 +1,7 @@
 //! Gathers rows into grids, and keeps a damaged grid from spoiling the next.
 
 use super::{
-    Draft, Error, Form, Layout,
+    Draft, Error, Form, Layout, Options,
     cells::{self, Cells},
     row::{self, Break, Row},
     sheet::Sheets,
@@ -9,11 +9,13 @@ use super::{
 use crate::board::Shape;
 
 /// The rows in view when a grid is cut from them: three of the largest, and a little more.
-const LOOKAHEAD: usize = 80;
+pub(super) const LOOKAHEAD: usize = 80;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Grids {
     layout: Option<Layout>,
+    /// Whether lines of 16 cells are 4x4 boards, if the user's flags say.
+    stated_small: Option<bool>,
     rows: Vec<Row>,
     /// What has come since the last row.
     tail: Break,
@@ -26,8 +28,12 @@ pub(super) struct Grids {
 }
 
 impl Grids {
-    pub fn new(layout: Option<Layout>) -> Self {
-        Self { layout, has_small_lines: layout == Some(Layout::Lines), ..Self::default() }
+    pub fn new(options: &Options) -> Self {
+        let has_box = |side| options.boxes.iter().any(|shape| shape.side() == side);
+        let by_box = (has_box(4) != has_box(16)).then(|| has_box(4));
+        let stated_small = options.layout.map(|layout| layout == Layout::Lines).or(by_box);
+        let has_small_lines = stated_small == Some(true);
+        Self { layout: options.layout, stated_small, has_small_lines, ..Self::default() }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -165,7 +171,10 @@ impl Grids {
     /// Whether the first row is a 4x4 board, and not the top of a 16x16 grid.
     fn starts_with_4x4(&self) -> Result<bool, Error> {
         let is_small = |row: &Row| row.width() == 16 && row.cells.digits().is_some();
-        if self.layout.is_some() || !is_small(&self.rows[0]) {
+        if let Some(stated) = self.stated_small {
+            return Ok(stated && self.rows[0].width() == 16);
+        }
+        if !is_small(&self.rows[0]) {
             return Ok(false);
         }
         let reach = self.reach();
@@ -238,7 +247,7 @@ impl Grids {
     /// Takes a first row that belongs to no grid as a board of its own.
     fn take_stray(&mut self, out: &mut Vec<Draft>) {
         let row = self.rows.remove(0);
-        self.has_small_lines |= row.width() == 16 && row.cells.digits().is_some();
+        self.has_small_lines |= self.stated_small.is_none() && row.cells.digits().is_some();
         if !row.is_number && !row.is_vacant() {
             out.push(Draft::new(row.line, row.cells));
         }

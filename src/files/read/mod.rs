@@ -145,6 +145,8 @@ struct Draft {
     puzzle: Cells,
     answer: Cells,
     fault: Option<Fault>,
+    /// It is known to be a board up to 9x9, in digits and blanks.
+    is_small: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -173,9 +175,14 @@ impl Draft {
         Self { fault: Some(Fault::Other(why)), ..Self::new(line, puzzle) }
     }
 
-    /// Makes this the draft of a plain one-line board, and keeps the memory.
+    fn size(&self) -> usize {
+        self.id.len() + self.puzzle.len() + self.answer.len()
+    }
+
+    /// Makes this the draft of a board that [`cells::is_plain`], and keeps the memory.
     fn refill(&mut self, line: u64, id: &[u8], puzzle: &[u8]) {
         self.line = line;
+        self.is_small = puzzle.len() <= 81;
         self.id.clear();
         if !id.is_empty() {
             self.id.push_str(&String::from_utf8_lossy(id));

@@ -5,6 +5,7 @@
 use super::{
     Error, Layout,
     cells::{self, Cells, EMPTY},
+    grid::LOOKAHEAD,
     row::{Break, Row},
 };
 use crate::board::Shape;
@@ -21,6 +22,20 @@ struct Frame {
     rows: Vec<usize>,
     left: usize,
     cells: Cells,
+}
+
+impl Frame {
+    /// Whether the rows below are boards like this one, with `spacing` empty rows above each.
+    fn repeats(&self, sheet: &[Row], spacing: usize) -> bool {
+        let side = self.rows.len();
+        let mut periods = sheet[self.rows[side - 1] + 1..].chunks_exact(spacing + side);
+        let is_board = |rows: &[Row]| {
+            let (above, board) = rows.split_at(spacing);
+            above.iter().all(Row::is_vacant) && crop(board.iter(), self.left, side).is_clean()
+        };
+        let may_go_on = sheet.len() >= LOOKAHEAD;
+        (may_go_on || periods.remainder().iter().all(Row::is_vacant)) && periods.all(is_board)
+    }
 }
 
 impl Sheets {
@@ -77,8 +92,12 @@ impl Sheets {
         layout: Option<Layout>,
     ) -> Result<Option<Frame>, Error> {
         let mut frames = frames(sheet, first);
-        if frames.iter().any(|frame| frame.cells.is_clean()) {
-            frames.retain(|frame| frame.cells.is_clean());
+        prefer(&mut frames, |frame| frame.cells.is_clean());
+        prefer(&mut frames, |frame| frame.rows[1..].iter().all(|&i| sheet[i].before == Break::None));
+        if layout.is_none() {
+            // After the first board, the rows above a frame are the spacing.
+            let spacings = |top| if self.boards == 0 { 0..=3 } else { top..=top };
+            prefer(&mut frames, |frame| spacings(frame.rows[0]).any(|s| frame.repeats(sheet, s)));
         }
         let top = match layout {
             Some(Layout::Sheet) => frames.iter().map(|frame| frame.rows[0]).min(),
@@ -86,9 +105,7 @@ impl Sheets {
             None if self.boards == 0 && sheet[0].before < Break::Text => Some(0),
             None => self.spacing,
         };
-        if frames.iter().any(|frame| Some(frame.rows[0]) == top) {
-            frames.retain(|frame| Some(frame.rows[0]) == top);
-        }
+        prefer(&mut frames, |frame| Some(frame.rows[0]) == top);
         let Some(best) = frames.first() else { return Ok(None) };
         let is_rival =
             |frame: &&Frame| frame.rows.len() == best.rows.len() && frame.rows[0] != best.rows[0];
@@ -103,6 +120,13 @@ impl Sheets {
             ));
         }
         Ok(frames.into_iter().next())
+    }
+}
+
+/// Keeps the frames that pass `test`, unless none does.
+fn prefer(frames: &mut Vec<Frame>, test: impl Fn(&Frame) -> bool) {
+    if frames.len() > 1 && frames.iter().any(&test) {
+        frames.retain(test);
     }
 }
 
@@ -130,8 +154,7 @@ fn frames(sheet: &[Row], first: usize) -> Vec<Frame> {
             let used = |column: &usize| codes().any(|codes| codes[*column] != EMPTY);
             let left = (0..width).rfind(used).map_or(0, |right| (right + 1).saturating_sub(side));
             if !(0..left).any(|column| used(&column)) {
-                let mut cells = Cells::of_words([]);
-                codes().for_each(|codes| cells.codes.extend(&codes[left..left + side]));
+                let cells = crop(rows.iter().map(|&index| &sheet[index]), left, side);
                 if side + 1 >= width || cells.is_clean() {
                     frames.push(Frame { rows, left, cells });
                 }
@@ -139,6 +162,12 @@ fn frames(sheet: &[Row], first: usize) -> Vec<Frame> {
         }
     }
     frames
+}
+
+fn crop<'a>(rows: impl Iterator<Item = &'a Row>, left: usize, side: usize) -> Cells {
+    let mut cells = Cells::of_words([]);
+    rows.for_each(|row| cells.codes.extend(row.cells.codes.iter().skip(left).take(side)));
+    cells
 }
 
 /// For a sheet that spells out its blanks: empty rows are gaps, and empty edges go.

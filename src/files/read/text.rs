@@ -25,7 +25,7 @@ pub(super) fn read<'a>(
         boards: LineBoards::default(),
         table: None,
         unfinished: None,
-        grids: Grids::new(options.layout),
+        grids: Grids::new(options),
         last: Last::Blank,
         has_captions: false,
         has_records: false,

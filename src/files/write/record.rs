@@ -61,10 +61,8 @@ impl<'a> Record<'a> {
     /// A string from a file or a daemon, which must stay text wherever it is opened.
     #[inline(always)]
     pub(super) fn text(&mut self, name: &str, value: &str) {
-        let is_plain =
-            |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'/' | b'_');
         self.field(name, |syntax, out| match syntax {
-            _ if value.bytes().all(is_plain) => plain(syntax, value.as_bytes(), out),
+            _ if is_plain(value) => plain(syntax, value.as_bytes(), out),
             Syntax::Json => json_string(value, out),
             _ => csv_field(value, out),
         });
@@ -117,6 +115,21 @@ impl<'a> Record<'a> {
         }
         self.out.push(b'\n');
     }
+}
+
+/// Whether `text` can stand as it is in either syntax, as most paths and ids can.
+#[inline]
+fn is_plain(text: &str) -> bool {
+    const PLAIN: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], b' ');
+        while byte <= b'~' {
+            table[byte as usize] = !matches!(byte, b'"' | b'\\' | b',' | b';');
+            byte += 1;
+        }
+        table
+    };
+    // A lone dash names standard input, and is no formula.
+    (text == "-" || !text.starts_with([' ', '=', '+', '-', '@'])) && text.bytes().all(|byte| PLAIN[usize::from(byte)])
 }
 
 #[inline(always)]

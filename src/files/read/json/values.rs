@@ -45,7 +45,7 @@ impl Array {
     pub fn new(options: &Options, is_inner: bool) -> Self {
         Self {
             cells: Cells::of_words([]),
-            grids: Grids::new(options.layout),
+            grids: Grids::new(options),
             drafts: Vec::new(),
             is_list: false,
             is_inner,

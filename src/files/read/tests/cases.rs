@@ -73,6 +73,8 @@ fn sixteen_short_lines_are_read_the_way_that_has_no_conflicts() {
     let either = grid(&format!("1{}", ".".repeat(255)));
     assert_starts(&boards(&either), &["f:1: these lines are either sixteen 4x4 boards or one"]);
     assert_eq!(boards_with(&either, &with_layout(Layout::Lines)).len(), 16);
+    let boxed = |side| Options { boxes: Vec::from_iter(Shape::for_side(side)), ..Options::default() };
+    assert_eq!([4, 16].map(|side| boards_with(&either, &boxed(side)).len()), [16, 1]);
     assert_eq!(boards_with(&either, &with_layout(Layout::Grid)), [either.replace('\n', "")]);
 }
 
@@ -238,6 +240,22 @@ fn a_sheet_is_found_among_empty_rows_columns_and_labels() {
     }
     let hollow = format!("{}{}", ".".repeat(9), &PUZZLE[9..]);
     assert_eq!(boards([sheet(&hollow), sheet(OTHER)].join(",,,,,,,,\n")), [&hollow, OTHER]);
+}
+
+#[test]
+fn sheets_with_empty_edge_rows_keep_the_spacing_of_their_file() {
+    let hollow = |(i, sample): (usize, &Sample)| {
+        let (mut cells, row) = (sample.text(), [0, 8, 4][i % 3]);
+        cells.replace_range(row * 9..row * 9 + 9, ".........");
+        // With so few clues, a frame that is one row out often has no conflict.
+        cells.chars().map(|c| if c < '3' { c } else { '.' }).collect::<String>()
+    };
+    let mut expected: Vec<_> = samples(9, 30, 6).iter().enumerate().map(hollow).collect();
+    expected.push(PUZZLE.into());
+    let sheets: Vec<_> = expected.iter().map(|cells| sheet(cells)).collect();
+    for between in ["", "\n", ",,,,,,,,\n"] {
+        assert_eq!(boards(sheets.join(between)), expected, "{between:?}");
+    }
 }
 
 #[test]
