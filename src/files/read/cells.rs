@@ -242,10 +242,14 @@ impl Cells {
     pub fn is_boardlike(&self) -> bool {
         let len = self.len();
         let symbols = self.blanks() + self.count(|code| !is_blank(code) && ordinal(code).is_some());
+        // Another character for the blanks, such as `?`, damages a board but does not hide it.
+        let stray = self.codes.iter().find(|&&code| !is_blank(code) && !code.is_ascii_digit());
+        let explained = self.numerals() + stray.map_or(0, |&stray| self.count(|c| c == stray));
         len >= 12
             && row::filler(self).is_none()
             && (self.numerals() * 5 >= len * 4
                 || symbols * 10 >= len * 9 && (len >= 90 || len >= 30 && self.blanks() * 3 >= len)
+                || len >= 30 && self.numerals() >= 8 && explained >= len
                 || self.digits().is_some())
     }
 }

@@ -126,6 +126,14 @@ pub(super) fn by_name(fields: &[(Name, &Cells)]) -> Choice {
         &|name| name.role == Role::Answer && !has_puzzle,
     ];
     match tests.into_iter().map(among).find(|choice| !matches!(choice, Choice::None)) {
+        // Where the named puzzle is damaged, a solution under another name must not stand in.
+        Some(Choice::One { puzzle, .. })
+            if has_puzzle
+                && fields[puzzle].0.role != Role::Puzzle
+                && !fields[puzzle].1.is_open() =>
+        {
+            Choice::None
+        }
         Some(Choice::One { puzzle, .. }) => {
             Choice::One { puzzle, answer: answer_to(puzzle, fields) }
         }

@@ -159,7 +159,11 @@ impl Grids {
             rows.filter(|row| row.width() == side).count() * 1000 / side
         };
         let widths = self.rows.iter().take(self.reach().min(3)).map(Row::width);
-        widths.filter(|&side| Shape::for_side(side).is_some()).rev().max_by_key(|&s| agreement(s))
+        // A whole 7x7 grid is one board that no box fits, not seven damaged lines.
+        let is_side = |&side: &usize| {
+            Shape::for_side(side).is_some() || (4..16).contains(&side) && agreement(side) == 1000
+        };
+        widths.filter(is_side).rev().max_by_key(|&s| agreement(s))
     }
 
     fn cells(&self, start: usize, count: usize) -> Cells {

@@ -93,7 +93,9 @@ impl Sheets {
     ) -> Result<Option<Frame>, Error> {
         let mut frames = frames(sheet, first);
         prefer(&mut frames, |frame| frame.cells.is_clean());
-        prefer(&mut frames, |frame| frame.rows[1..].iter().all(|&i| sheet[i].before == Break::None));
+        prefer(&mut frames, |frame| {
+            frame.rows[1..].iter().all(|&i| sheet[i].before == Break::None)
+        });
         if layout.is_none() {
             // After the first board, the rows above a frame are the spacing.
             let spacings = |top| if self.boards == 0 { 0..=3 } else { top..=top };

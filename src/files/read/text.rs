@@ -254,7 +254,8 @@ impl Reader<'_> {
             return Ok(());
         }
         let is_cells = cells.numerals() == cells.len();
-        if is_cells && (self.last == Last::Board || cells.digits().is_some()) {
+        let fills_a_board = cells.len() == 81 && !text.contains([' ', ',', ';', ':', '\t']);
+        if fills_a_board || is_cells && (self.last == Last::Board || cells.digits().is_some()) {
             return self.push(&Draft::new(number, cells));
         }
         let is_among_boards = self.last == Last::Board && !self.has_captions || self.has_records;

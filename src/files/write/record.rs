@@ -129,7 +129,8 @@ fn is_plain(text: &str) -> bool {
         table
     };
     // A lone dash names standard input, and is no formula.
-    (text == "-" || !text.starts_with([' ', '=', '+', '-', '@'])) && text.bytes().all(|byte| PLAIN[usize::from(byte)])
+    (text == "-" || !text.starts_with([' ', '=', '+', '-', '@']))
+        && text.bytes().all(|byte| PLAIN[usize::from(byte)])
 }
 
 #[inline(always)]

@@ -23,6 +23,9 @@ fn a_damaged_line_is_named_wherever_it_stands() {
         (&PUZZLE.replacen('.', "A", 1)[..], "'A' at row 1, column 3 is not a symbol of a 9x9"),
         (&PUZZLE.replacen('5', "５", 1), "'５' at row 1, column 1"),
         (&PUZZLE.replacen('.', "\x1b", 1), "'\\u{1b}' at row 1, column 3"),
+        (&PUZZLE.replace('.', "?"), "'?' at row 1, column 3"),
+        (&"z".repeat(81), "'z' at row 1, column 1"),
+        (&grid(&".".repeat(49)), "49 cells"),
         ("5...............", "'5' at row 1, column 1 is not a symbol of a 4x4"),
         (&".".repeat(49), "49 cells make a 7x7 board"),
         (&PUZZLE[..20], "20 cells"),
@@ -73,7 +76,8 @@ fn sixteen_short_lines_are_read_the_way_that_has_no_conflicts() {
     let either = grid(&format!("1{}", ".".repeat(255)));
     assert_starts(&boards(&either), &["f:1: these lines are either sixteen 4x4 boards or one"]);
     assert_eq!(boards_with(&either, &with_layout(Layout::Lines)).len(), 16);
-    let boxed = |side| Options { boxes: Vec::from_iter(Shape::for_side(side)), ..Options::default() };
+    let boxed =
+        |side| Options { boxes: Vec::from_iter(Shape::for_side(side)), ..Options::default() };
     assert_eq!([4, 16].map(|side| boards_with(&either, &boxed(side)).len()), [16, 1]);
     assert_eq!(boards_with(&either, &with_layout(Layout::Grid)), [either.replace('\n', "")]);
 }
@@ -129,7 +133,8 @@ fn ids_are_carried_from_columns_keys_and_attributes() {
 #[test]
 fn a_row_without_its_puzzle_is_damaged_and_its_solution_is_not_taken_for_it() {
     let text = format!("puzzle,solution\n,{SOLUTION}\n{OTHER},\nn/a,{SOLUTION}\n");
-    assert_starts(&boards(text), &["2: column 1 has no board", OTHER, "4: "]);
+    assert_starts(&boards(&text), &["2: column 1 has no board", OTHER, "4: "]);
+    assert_eq!(boards(text.replace("solution", "full")), boards(text));
 }
 
 #[test]
