@@ -133,8 +133,9 @@ fn ids_are_carried_from_columns_keys_and_attributes() {
 #[test]
 fn a_row_without_its_puzzle_is_damaged_and_its_solution_is_not_taken_for_it() {
     let text = format!("puzzle,solution\n,{SOLUTION}\n{OTHER},\nn/a,{SOLUTION}\n");
-    assert_starts(&boards(&text), &["2: column 1 has no board", OTHER, "4: "]);
-    assert_eq!(boards(text.replace("solution", "full")), boards(text));
+    for text in [text.replace("solution", "full"), text] {
+        assert_starts(&boards(text), &["2: column 1 has no board", OTHER, "4: 2 cells"]);
+    }
 }
 
 #[test]
