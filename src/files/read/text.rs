@@ -122,22 +122,20 @@ impl Reader<'_> {
         let simple = row::simplify(text.as_str().into());
         let trimmed = simple.trim();
         let is_bound = self.table.as_ref().is_some_and(Table::is_bound);
-        if trimmed.starts_with(['#', '%']) || trimmed.starts_with("//") {
-            // An id such as #12 does not make its row a comment.
-            let is_id = trimmed[1..].starts_with(|c: char| c.is_ascii_digit());
-            if !(is_id && self.table.as_mut().is_some_and(|table| table.has_board(&text))) {
-                self.grids.part(Break::Gap);
-                return Ok(());
-            }
+        if self.is_comment(trimmed) {
+            self.grids.part(Break::Gap);
+            return Ok(());
         }
         if self.table.as_ref().is_some_and(|table| table.is_unfinished(&text)) {
             self.unfinished = Some((number, text));
             return Ok(());
         }
         let list = caption::assigned(trimmed).filter(|_| !is_bound);
-        let row = (!is_bound && self.options.column.is_none() && !row::is_rule(trimmed))
-            .then(|| Row::parse(number, list.unwrap_or(&simple)))
-            .flatten();
+        let is_object = json::is_object(trimmed);
+        let row =
+            (!is_bound && !is_object && self.options.column.is_none() && !row::is_rule(trimmed))
+                .then(|| Row::parse(number, list.unwrap_or(&simple)))
+                .flatten();
         if row.is_none() && trimmed.chars().all(|c| c.is_whitespace() || ",;\"".contains(c)) {
             self.grids.part(Break::Gap);
             self.last = Last::Blank;
@@ -147,19 +145,15 @@ impl Reader<'_> {
         if let Some(row) = row {
             return self.read_row(row);
         }
-        if !is_bound && (self.grids.is_empty() || trimmed.starts_with("{\"") || trimmed == "{") {
+        if !is_bound && (self.grids.is_empty() || is_object) {
             match json::start(list.unwrap_or(trimmed), lines.ahead(), self.has_records) {
                 Start::Text => {}
                 Start::Document if list.is_some() => {}
                 Start::Record => {
                     self.close()?;
                     (self.has_records, self.last) = (true, Last::Other);
-                    return json::read_record(
-                        number,
-                        list.unwrap_or(&text),
-                        self.options,
-                        &mut self.out,
-                    );
+                    let record = list.unwrap_or(&text);
+                    return json::read_record(number, record, self.options, &mut self.out);
                 }
                 Start::Document => {
                     self.close()?;
@@ -173,6 +167,14 @@ impl Reader<'_> {
             return Ok(());
         }
         self.read_record(number, &text)
+    }
+
+    fn is_comment(&mut self, text: &str) -> bool {
+        let Some(rest) = text.strip_prefix(['#', '%']).or(text.strip_prefix("//")) else {
+            return false;
+        };
+        // An id such as #12 does not make its row a comment.
+        rest.starts_with(' ') || !self.table.as_mut().is_some_and(|table| table.has_board(text))
     }
 
     fn read_row(&mut self, row: Row) -> Result<(), Error> {

@@ -33,12 +33,16 @@ pub(super) enum Start {
     Text,
 }
 
+/// Whether `text` opens an object, or a list of them.
+pub(super) fn is_object(text: &str) -> bool {
+    let inside = text.trim_start_matches(['[', ' ', '\t']).strip_prefix('{').map(str::trim_start);
+    inside.is_some_and(|rest| rest.is_empty() || rest.starts_with(['"', '}']))
+}
+
 /// Classes a line by itself and by the text `ahead` of it.
 pub(super) fn start(text: &str, ahead: &[u8], follows_records: bool) -> Start {
     let text = text.trim();
-    let inner = text.trim_start_matches(['[', ' ', '\t']);
-    let is_object = inner.strip_prefix('{').map(str::trim_start);
-    let is_object = is_object.is_some_and(|rest| rest.is_empty() || rest.starts_with(['"', '}']));
+    let is_object = is_object(text);
     if !(is_object || text.starts_with(['[', '"']) || follows_records) {
         return Start::Text;
     }

@@ -139,6 +139,14 @@ fn a_row_without_its_puzzle_is_damaged_and_its_solution_is_not_taken_for_it() {
 }
 
 #[test]
+fn an_id_that_starts_like_a_comment_keeps_its_row() {
+    assert_eq!(
+        boards(format!("id,puzzle\n#a,{PUZZLE}\n# b,{PUZZLE}\n%c,{OTHER}")),
+        [PUZZLE, OTHER]
+    );
+}
+
+#[test]
 fn rows_of_units_and_totals_are_not_boards() {
     let text = format!("puzzle,clues\n,-\n{PUZZLE},30\nTotal,30\n");
     assert_eq!(boards(text), [PUZZLE]);

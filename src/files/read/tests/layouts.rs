@@ -73,6 +73,10 @@ pub(super) const STYLES: &[Style] = &[
     ("a field for each cell", "", |_, s| words(&s.puzzle, "0").join(",") + "\n"),
     ("json lines", "", |i, s| format!("{{\"id\":{i},\"puzzle\":\"{}\"}}\n", s.text())),
     ("json arrays", "", |_, s| format!("[[{}]]\n", rows(s, "0", ",").join("],["))),
+    ("json objects", "", |_, s| format!("{{\"board\":[[{}]]}}\n", rows(s, "0", ",").join("],["))),
+    ("json with a row on each line", "", |_, s| {
+        format!("{{\"board\": [[{}]]}}\n", rows(s, "0", ", ").join("],\n ["))
+    }),
     ("json strings", "", |_, s| format!("[[\"{}\"]]\n", rows(s, ".", "\",\"").join("\"],[\""))),
     ("json over lines", "", |_, s| {
         format!("{{\n\"board\": [\n[{}]\n]\n}}\n", rows(s, "null", ",\n").join("],\n["))
