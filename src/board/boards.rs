@@ -110,7 +110,7 @@ impl Boards {
         self.marks.extend_from_slice(board.marks.unwrap_or_default());
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn get(&self, index: usize) -> Board<'_> {
         let Entry { shape, cells, marks } = self.entries[index];
         Board {

@@ -26,15 +26,18 @@ pub(crate) struct Board<'a> {
 
 impl<'a> Board<'a> {
     /// A board without pencilmarks, from cells that are known to fit `shape`.
+    #[inline(always)]
     pub fn new(shape: Shape, cells: &'a [u8]) -> Self {
         debug_assert_eq!(cells.len(), shape.cells());
         Self { shape, cells, marks: None }
     }
 
+    #[inline(always)]
     pub fn clue_count(self) -> u32 {
-        // Narrow sums vectorise well, and a run of 240 cannot overflow one.
-        let count = |run: &[u8]| run.iter().map(|&cell| u8::from(cell != 0)).sum::<u8>();
-        self.cells.chunks(240).map(count).map(u32::from).sum()
+        // Byte-wide sums vectorise best, and a run this long cannot overflow one.
+        let (runs, rest) = self.cells.as_chunks::<224>();
+        let count = |cells: &[u8]| u32::from(cells.iter().map(|&cell| cell.min(1)).sum::<u8>());
+        runs.iter().map(|run| count(run)).sum::<u32>() + count(rest)
     }
 
     pub fn is_complete(self) -> bool {

@@ -26,7 +26,11 @@ const fn cell(byte: u8, zero: u8) -> u8 {
 
 /// Appends the symbols of `cells` to `text`.
 pub fn write(cells: &[u8], text: &mut Vec<u8>) {
-    text.extend(cells.iter().map(|&cell| symbol(cell)));
+    // Whole vectors first: left to itself, the compiler does the last 17 cells of 81 one by one.
+    let (vectors, rest) = cells.as_chunks::<16>();
+    text.reserve(cells.len());
+    vectors.iter().for_each(|vector| text.extend(vector.iter().map(|&cell| symbol(cell))));
+    text.extend(rest.iter().map(|&cell| symbol(cell)));
 }
 
 /// The symbols of `cells`.
@@ -39,8 +43,14 @@ pub fn to_string(cells: &[u8]) -> String {
 /// Appends one cell for each byte of `text`, and says whether all are symbols of `shape`.
 pub(super) fn read(text: &[u8], shape: Shape, cells: &mut Vec<u8>) -> bool {
     let start = cells.len();
-    let zero = zero(shape);
-    cells.extend(text.iter().map(|&byte| cell(byte, zero)));
+    if shape.side() <= 9 {
+        // Digits alone take a third of the work: any other byte lands above 9.
+        cells.extend(
+            text.iter().map(|&byte| if byte == b'.' { 0 } else { byte.wrapping_sub(b'0') }),
+        );
+    } else {
+        cells.extend(text.iter().map(|&byte| cell(byte, INVALID)));
+    }
     let highest = cells[start..].iter().fold(0, |high, &cell| cell.max(high));
     usize::from(highest) <= shape.side()
 }

@@ -137,7 +137,9 @@ impl Answers {
             _ => Outcome::LimitReached,
         };
         let (stats, end) = match outcome {
-            Outcome::Conflict => (Stats::default(), End::Exhausted),
+            Outcome::Conflict => {
+                (Stats { clue_count: tally.stats.clue_count, ..Stats::default() }, End::Exhausted)
+            }
             _ => (Stats { search: Some(search), ..tally.stats }, end),
         };
         self.answers.push(Answer {
@@ -145,7 +147,7 @@ impl Answers {
             limit: if let End::Limit(limit) = end { Some(limit) } else { None },
             solution_count: tally.found,
             count_is_exact: end == End::Exhausted,
-            stats: Stats { clue_count: board.clue_count(), ..stats },
+            stats,
             board: tally.board,
             cells: board.cells.len() as u16,
             kept: tally.kept,

@@ -98,6 +98,7 @@ impl SlowBoard {
     ) -> Result<(), Cancelled> {
         let Self { mut tally, spent, search } = self;
         let board = boards.get(tally.board as usize);
+        tally.stats.clue_count = board.clue_count();
         let mut clock = Clock::start(options.timeout.saturating_sub(spent), watch);
         let name = match search {
             SlowSearch::Backtracking => Search::Backtracking,

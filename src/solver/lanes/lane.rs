@@ -60,8 +60,11 @@ impl<T: Set> Lane<T> {
         self.tally.reset(index);
         self.tally.stats.recursion_count = 1;
 
+        // With the length restated, a fixed shape gets straight-line code.
+        let cells = &board.cells[..shape.cells()];
+        self.tally.stats.clue_count = Board::new(shape, cells).clue_count();
         let root = &mut self.frames[..shape.cells()];
-        for (set, &digit) in root.iter_mut().zip(&board.cells[..shape.cells()]) {
+        for (set, &digit) in root.iter_mut().zip(cells) {
             *set = T::from_bits(if digit == 0 { shape.all_digits() } else { 1 << (digit - 1) });
         }
         for (set, &marks) in root.iter_mut().zip(board.marks.unwrap_or_default()) {
@@ -118,7 +121,7 @@ impl<T: Set> Lane<T> {
             |kept| {
                 let start = kept.len();
                 kept.resize(start + cells.len(), 0);
-                for (digit, &set) in kept[start..].iter_mut().zip(cells) {
+                for (digit, &set) in kept[start..][..shape.cells()].iter_mut().zip(cells) {
                     *digit = set.digit();
                 }
             },

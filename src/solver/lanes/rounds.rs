@@ -35,8 +35,6 @@ pub(super) struct Rounds<V: Vector, G, const N: usize> {
     lanes: Vec<Lane<V::Set>>,
     /// A bit for each lane that has a board.
     busy: u32,
-    /// A bit for each lane whose board has needed a guess.
-    searching: u32,
     round: u64,
     /// The rounds so far, each counted once for every busy lane.
     lane_rounds: u64,
@@ -78,8 +76,9 @@ impl<V: Vector, G: Geometry, const N: usize> Kernel for Rounds<V, G, N> {
         }
 
         // Until here, `solve_nanos` counts the board's rounds.
-        let share = self.elapsed.as_nanos() as f64 / self.lane_rounds.max(1) as f64;
-        let to_nanos = |rounds: u64| (rounds as f64 * share) as u64;
+        let share_picos =
+            (self.elapsed.as_nanos() * 1000 / u128::from(self.lane_rounds.max(1))) as u64;
+        let to_nanos = |rounds: u64| rounds.saturating_mul(share_picos) / 1000;
         for stats in done.stats_from(done_before) {
             stats.solve_nanos = to_nanos(stats.solve_nanos);
         }
@@ -101,7 +100,6 @@ impl<V: Vector, G: Geometry, const N: usize> Rounds<V, G, N> {
             lanes: (0..V::LANES).map(|_| Lane::new(job.shape)).collect(),
             job,
             busy: 0,
-            searching: 0,
             round: 0,
             lane_rounds: 0,
             elapsed: Duration::ZERO,
@@ -128,7 +126,7 @@ impl<V: Vector, G: Geometry, const N: usize> Rounds<V, G, N> {
         self.lane_rounds += u64::from(self.busy.count_ones());
 
         let grid = &mut self.grid[..frame_len(shape)];
-        let mut frames = [(); MAX_LANES].map(|()| <&mut [V::Set]>::default());
+        let mut frames = no_frames();
         for (frame, lane) in frames.iter_mut().zip(&mut self.lanes[..V::LANES]) {
             *frame = lane.top(shape);
         }
@@ -145,10 +143,8 @@ impl<V: Vector, G: Geometry, const N: usize> Rounds<V, G, N> {
             V::store(*cells, &mut frames, block * BLOCK);
         }
 
-        let Verdicts { solved, dead, stuck } =
-            Verdicts::new(self.busy, self.searching, &sweeper, &survey);
+        let Verdicts { solved, dead, stuck } = Verdicts::new(self.busy, &sweeper, &survey);
         if stuck != 0 {
-            self.searching |= stuck;
             let pairs = survey.best_pairs(token, shape, grid);
             for lane in each(stuck) {
                 if let Err(exit) = self.lanes[lane].guess(shape, pairs.cell(lane), &options) {
@@ -178,7 +174,6 @@ impl<V: Vector, G: Geometry, const N: usize> Rounds<V, G, N> {
         slow: &mut Vec<SlowBoard>,
     ) {
         self.busy &= !(1 << lane);
-        self.searching &= self.busy;
         let lane = &mut self.lanes[lane];
         lane.tally.stats.solve_nanos = self.round - lane.since;
         match exit {
@@ -198,19 +193,28 @@ impl Verdicts {
     #[inline(always)]
     fn new<V: Vector, const N: usize>(
         busy: u32,
-        searching: u32,
         sweeper: &Sweeper<V, N>,
         survey: &Survey<V, N>,
     ) -> Self {
         let solved = busy & survey.missing.zero_lanes();
         let dead = busy & (survey.smallest.zero_lanes() | !sweeper.broken.zero_lanes());
-        // A board's first guess waits for a whole sweep that solves no cell, so a board that
-        // singles can solve never guesses. After that, half a sweep is reason enough.
-        let sweep_failed = (survey.solved ^ sweeper.solved_before_bands).zero_lanes();
-        let half_failed = (survey.solved ^ sweeper.solved_before_stacks).zero_lanes();
-        let stuck = busy & !solved & !dead & (sweep_failed | (searching & half_failed));
+        // A lane guesses only when its last sweep solved no cell.
+        let stuck = busy & !solved & !dead & (survey.solved ^ sweeper.solved_before).zero_lanes();
         Self { solved, dead, stuck }
     }
+}
+
+/// Spelled out, because the compiler inlines no shorter form, and then has to check the bounds of
+/// every block of every frame. That costs a sixth of the speed.
+#[rustfmt::skip]
+#[inline(always)]
+fn no_frames<'a, T>() -> [&'a mut [T]; MAX_LANES] {
+    [
+        &mut [], &mut [], &mut [], &mut [], &mut [], &mut [], &mut [], &mut [],
+        &mut [], &mut [], &mut [], &mut [], &mut [], &mut [], &mut [], &mut [],
+        &mut [], &mut [], &mut [], &mut [], &mut [], &mut [], &mut [], &mut [],
+        &mut [], &mut [], &mut [], &mut [], &mut [], &mut [], &mut [], &mut [],
+    ]
 }
 
 /// The lanes whose bits are set.

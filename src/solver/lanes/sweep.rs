@@ -27,105 +27,116 @@ impl<V: Vector> Seen<V> {
 pub(super) struct Sweeper<V, const N: usize> {
     /// Not zero in the lanes where some digit has lost its place in a line or a box.
     pub broken: V,
-    /// The sum of the solved cells before each half of the last sweep. It grows with progress.
-    pub solved_before_bands: V,
-    pub solved_before_stacks: V,
+    /// The sum of the cells that were solved before the last sweep. It grows with progress.
+    pub solved_before: V,
     all: V,
     none: V,
     /// The candidates of each triad of the band in hand, by line and then by box.
     triads: [[Seen<V>; N]; N],
-    /// The digits that each triad must hold.
-    must: [[V; N]; N],
 }
 
 impl<V: Vector, const N: usize> Sweeper<V, N> {
     #[inline(always)]
     pub fn new(token: V::Token, shape: Shape) -> Self {
-        let none = V::splat(token, 0);
-        Self {
-            broken: none,
-            solved_before_bands: none,
-            solved_before_stacks: none,
-            all: V::splat(token, shape.all_digits()),
-            none,
-            triads: [[Seen { once: none, twice: none }; N]; N],
-            must: [[none; N]; N],
-        }
+        let (none, all) = (V::splat(token, 0), V::splat(token, shape.all_digits()));
+        let triads = [[Seen { once: none, twice: none }; N]; N];
+        Self { broken: none, solved_before: none, all, none, triads }
     }
 
     /// Visits every band and then every stack.
+    ///
+    /// Only the bands look for solved cells. They leave such a cell alone with its digit in its box,
+    /// and to a stack that is a locked candidate like any other.
     #[inline(always)]
     pub fn sweep(&mut self, shape: Shape, grid: &mut [V]) {
-        self.solved_before_bands = self.visit(Band::of_rows(shape), grid);
-        self.solved_before_stacks = self.visit(Band::of_columns(shape), grid);
-    }
+        assert!(shape.box_rows() <= N && shape.box_cols() <= N);
+        self.solved_before = self.none;
 
-    /// Visits the bands of one direction, and gives the sum of the solved cells that it found.
-    #[inline(always)]
-    fn visit(&mut self, band: Band, grid: &mut [V]) -> V {
-        assert!(band.size <= N && band.triad_len <= N);
-        let mut solved = self.none;
+        let band = Band::of_rows(shape);
         for index in 0..band.triad_len {
             let cells = band.slice(grid, index);
-            if band.size == 3 {
-                // These stay loops: unrolled, the band spills and runs a tenth slower.
-                for line in 0..3 {
-                    solved = solved.add(self.gather_one_of_three(band, cells, line));
-                }
-                let mut placed = self.none;
-                for line in 0..3 {
-                    placed = self.restrict_one_of_three(band, cells, line);
-                }
-                // A permutation crosses every line, so one line speaks for the band.
-                self.broken = self.broken | (placed ^ self.all);
-            } else {
-                for line in 0..band.size {
-                    for block in 0..band.size {
-                        self.must[line][block] = self.gather(band, cells, line, block);
-                        solved = solved.add(self.must[line][block]);
-                    }
-                }
-                self.point_and_claim(band, cells);
+            for line in 0..band.size {
+                self.gather_around_solved_cells(band, cells, line);
             }
+            self.narrow(band, cells);
         }
-        solved
+
+        let stack = Band::of_columns(shape);
+        for index in 0..stack.triad_len {
+            let cells = stack.slice(grid, index);
+            for line in 0..stack.size {
+                self.gather(stack, cells, line);
+            }
+            self.narrow(stack, cells);
+        }
     }
 
-    /// Takes the digits of a triad's solved cells out of its other cells, notes the candidates that
-    /// are left, and gives those digits.
+    /// Notes the candidates of each triad of a line.
     #[inline(always)]
-    fn gather(&mut self, band: Band, cells: &mut [V], line: usize, block: usize) -> V {
-        let mut solved_before = [self.none; N];
-        let mut solved = self.none;
-        for i in 0..band.triad_len {
-            solved_before[i] = solved;
-            solved = solved | cells[band.cell(line, block, i)].singles();
+    fn gather(&mut self, band: Band, cells: &[V], line: usize) {
+        for block in 0..band.size {
+            let mut seen = Seen { once: self.none, twice: self.none };
+            for i in 0..band.triad_len {
+                seen.add(cells[band.cell(line, block, i)]);
+            }
+            self.triads[line][block] = seen;
         }
-        let mut solved_after = self.none;
-        let mut seen = Seen { once: self.none, twice: self.none };
-        for i in (0..band.triad_len).rev() {
-            let cell = &mut cells[band.cell(line, block, i)];
-            let own = cell.singles();
-            *cell = *cell & !(solved_before[i] | solved_after);
-            solved_after = solved_after | own;
-            seen.add(*cell);
-        }
-        self.triads[line][block] = seen;
-        solved
     }
 
-    /// Gathers a line of three triads, each without the digits solved in the other two.
+    /// Like [`Self::gather`], but first takes the digit of each solved cell out of the other cells
+    /// of its triad, and then out of the other triads of its line.
     #[inline(always)]
-    fn gather_one_of_three(&mut self, band: Band, cells: &mut [V], line: usize) -> V {
-        let solved = [
-            self.gather(band, cells, line, 0),
-            self.gather(band, cells, line, 1),
-            self.gather(band, cells, line, 2),
-        ];
-        for (triad, [b1, b2]) in self.triads[line].iter_mut().zip(OTHERS) {
-            triad.once = triad.once & !(solved[b1] | solved[b2]);
+    fn gather_around_solved_cells(&mut self, band: Band, cells: &mut [V], line: usize) {
+        let mut solved = [self.none; N];
+        for block in 0..band.size {
+            let mut singles = [self.none; N];
+            for i in 0..band.triad_len {
+                singles[i] = cells[band.cell(line, block, i)].singles();
+            }
+            let (in_others, in_any) = self.unions(singles, band.triad_len);
+            let mut seen = Seen { once: self.none, twice: self.none };
+            for i in 0..band.triad_len {
+                let cell = &mut cells[band.cell(line, block, i)];
+                *cell = *cell & !in_others[i];
+                seen.add(*cell);
+            }
+            (self.triads[line][block], solved[block]) = (seen, in_any);
         }
-        solved[0] | solved[1] | solved[2]
+        let (in_others, in_any) = self.unions(solved, band.size);
+        for (triad, solved_elsewhere) in self.triads[line][..band.size].iter_mut().zip(in_others) {
+            triad.once = triad.once & !solved_elsewhere;
+        }
+        self.solved_before = self.solved_before.add(in_any);
+    }
+
+    /// For each of the first `len` sets the union of the others, and the union of them all.
+    #[inline(always)]
+    fn unions(&self, sets: [V; N], len: usize) -> ([V; N], V) {
+        let (mut others, mut before, mut after) = ([self.none; N], self.none, self.none);
+        for i in 0..len {
+            others[i] = before;
+            before = before | sets[i];
+        }
+        for i in (0..len).rev() {
+            others[i] = others[i] | after;
+            after = after | sets[i];
+        }
+        (others, before)
+    }
+
+    /// Restricts the cells of a band by what was gathered.
+    #[inline(always)]
+    fn narrow(&mut self, band: Band, cells: &mut [V]) {
+        if band.size != 3 {
+            return self.point_and_claim(band, cells);
+        }
+        // This stays a loop: unrolled, the band spills and runs a tenth slower.
+        let mut placed = self.none;
+        for line in 0..3 {
+            placed = self.restrict_one_of_three(band, cells, line);
+        }
+        // A permutation crosses every line, so one line speaks for the band.
+        self.broken = self.broken | (placed ^ self.all);
     }
 
     /// A digit takes one triad in each line and each box, so its places in a band form a
@@ -149,8 +160,8 @@ impl<V: Vector, const N: usize> Sweeper<V, N> {
         support[0] | support[1] | support[2]
     }
 
-    /// For any number of lines: a digit that is solved in a triad, or has no other triad in its
-    /// line or in its box, leaves the rest of both.
+    /// For any number of lines: a digit that has just one triad in a line, or in a box, leaves the
+    /// rest of both.
     #[inline(always)]
     fn point_and_claim(&mut self, band: Band, cells: &mut [V]) {
         let nothing = [Seen { once: self.none, twice: self.none }; N];
@@ -164,18 +175,18 @@ impl<V: Vector, const N: usize> Sweeper<V, N> {
         let (mut line_must, mut box_must) = (nothing, nothing);
         for line in 0..band.size {
             for block in 0..band.size {
-                let elsewhere = in_line[line].twice & in_box[block].twice;
-                let must = &mut self.must[line][block];
-                *must = *must | (self.triads[line][block].once & !elsewhere);
-                line_must[line].add(*must);
-                box_must[block].add(*must);
+                let must =
+                    self.triads[line][block].once & !(in_line[line].twice & in_box[block].twice);
+                line_must[line].add(must);
+                box_must[block].add(must);
             }
         }
         for line in 0..band.size {
             for block in 0..band.size {
-                let must = self.must[line][block];
+                let once = self.triads[line][block].once;
+                let must = once & !(in_line[line].twice & in_box[block].twice);
                 let taken = line_must[line].once | box_must[block].once;
-                self.restrict(band, cells, [line, block], must | !taken, must);
+                self.restrict(band, cells, [line, block], must | (once & !taken), must);
             }
         }
         for i in 0..band.size {
@@ -195,6 +206,12 @@ impl<V: Vector, const N: usize> Sweeper<V, N> {
         support: V,
         must: V,
     ) {
+        // A triad that must hold as many digits as it has cells has room for no other.
+        let mut last_digit = must;
+        for _ in 1..band.triad_len {
+            last_digit = last_digit.without_lowest();
+        }
+        let support = last_digit.if_zero(support, must);
         let hidden = must & !self.triads[line][block].twice;
         for i in 0..band.triad_len {
             let cell = &mut cells[band.cell(line, block, i)];
