@@ -1,7 +1,5 @@
 //! A gRPC daemon that validates, solves, rates and generates Sudoku boards in bulk.
 
-#![allow(dead_code)]
-
 pub mod board;
 #[doc(hidden)]
 pub mod cli;

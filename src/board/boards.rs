@@ -132,10 +132,6 @@ impl Boards {
             Some((run[0].shape, *end - run.len()..*end))
         })
     }
-
-    pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = Board<'_>> {
-        (0..self.len()).map(|index| self.get(index))
-    }
 }
 
 /// The shape of a board with this many cells.

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Board, Shape, Unit, bit, digits, symbols};
+use super::{Board, Shape, Unit, digits, symbols};
 
 /// A digit that repeats in a unit.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -60,12 +60,21 @@ impl Board<'_> {
 
     /// The digits that repeat, by kind of unit and index.
     fn repeats(self) -> [[u32; Shape::MAX_SIDE]; 3] {
+        let Self { shape, cells, .. } = self;
         let mut seen = [[0; Shape::MAX_SIDE]; 3];
         let mut repeats = seen;
-        for (cell, &digit) in self.cells.iter().enumerate().filter(|(_, digit)| **digit != 0) {
-            for (unit, index) in self.shape.units_of(cell).into_iter().enumerate() {
-                repeats[unit][index] |= seen[unit][index] & bit(digit);
-                seen[unit][index] |= bit(digit);
+        // Every board without a solution comes here, so this counts its way along and never divides
+        // for a cell.
+        for (row, cells) in cells.chunks_exact(shape.side()).enumerate() {
+            let first_box = row / shape.box_rows() * shape.box_rows();
+            for (stack, triad) in cells.chunks_exact(shape.box_cols()).enumerate() {
+                for (column, &digit) in (stack * shape.box_cols()..).zip(triad) {
+                    let set = (1 << digit) >> 1;
+                    for (unit, index) in [row, column, first_box + stack].into_iter().enumerate() {
+                        repeats[unit][index] |= seen[unit][index] & set;
+                        seen[unit][index] |= set;
+                    }
+                }
             }
         }
         repeats

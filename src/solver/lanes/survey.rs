@@ -1,5 +1,7 @@
 //! What the sweeps have left in each lane, and where to guess.
 
+#![allow(clippy::needless_range_loop, reason = "the tables are matrices, read both ways")]
+
 use super::vector::{Set, Vector};
 use crate::board::Shape;
 
