@@ -27,20 +27,20 @@ pub(super) fn draw(subject: &Subject<'_>, report: &impl Report, colour: bool, ou
     let top = "-".repeat(shape.box_cols() * (width + 1) + 1);
     let rule = format!("+{top}").repeat(shape.box_rows()) + "+\n";
     let mut text = String::new();
-    for row in 0..side {
-        if row % shape.box_rows() == 0 {
+    for (cell, &digit) in board.iter().enumerate() {
+        if cell % (side * shape.box_rows()) == 0 {
             text += &rule;
         }
-        for cell in row * side..(row + 1) * side {
-            if cell % shape.box_cols() == 0 {
-                text += "| ";
-            }
-            let mut symbol = Vec::new();
-            subject.symbols.write_cell(board[cell], &mut symbol);
-            let (symbol, style) = (String::from_utf8_lossy(&symbol), style(cell));
-            text += &format!("{style}{symbol:>width$}{style:#} ");
+        if cell % shape.box_cols() == 0 {
+            text += "| ";
         }
-        text += "|\n";
+        let mut symbol = Vec::new();
+        subject.symbols.write_cell(digit, &mut symbol);
+        let (symbol, style) = (String::from_utf8_lossy(&symbol), style(cell));
+        text += &format!("{style}{symbol:>width$}{style:#} ");
+        if (cell + 1) % side == 0 {
+            text += "|\n";
+        }
     }
     out.extend(text.bytes().chain(rule.bytes()));
 }
