@@ -38,7 +38,7 @@ pub(super) fn search(
     }
 
     let shared = Shared::default();
-    let mut sat = Solver::new(SolverOpts::default(), Brake(&shared));
+    let mut sat = Solver::new(tuning(), Brake(&shared));
     let encoding = Encoding::new(&mut sat, shape, &root, clock)?;
     encoding.confine_to(&mut sat, &forks);
 
@@ -54,6 +54,17 @@ pub(super) fn search(
         let solution = encoding.solution(&sat);
         tally.solution(options, |kept| kept.extend(&solution))?;
         encoding.forbid(&mut sat, &defining_cells(shape, &root, &solution, clock)?, &solution);
+    }
+}
+
+/// A long memory for conflicts, early restarts and a small store of learnt clauses. On nearly
+/// minimal 25x25 boards these take about half the time of the defaults.
+fn tuning() -> SolverOpts {
+    SolverOpts {
+        var_decay: 0.99,
+        restart_first: 50,
+        learntsize_factor: 0.1,
+        ..SolverOpts::default()
     }
 }
 
