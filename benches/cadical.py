@@ -36,10 +36,18 @@ def rules(side: int, box_rows: int) -> list[list[int]]:
     units: dict[tuple[str, int, int], list[int]] = {}
     for cell in range(side * side):
         row, column = divmod(cell, side)
-        for unit in ("row", row, 0), ("column", column, 0), ("box", row // box_rows, column // box_cols):
+        for unit in (
+            ("row", row, 0),
+            ("column", column, 0),
+            ("box", row // box_rows, column // box_cols),
+        ):
             units.setdefault(unit, []).append(cell)
     groups = [[cell * side + digit + 1 for digit in range(side)] for cell in range(side * side)]
-    groups += [[cell * side + digit + 1 for cell in cells] for cells in units.values() for digit in range(side)]
+    groups += [
+        [cell * side + digit + 1 for cell in cells]
+        for cells in units.values()
+        for digit in range(side)
+    ]
     return groups + [[-a, -b] for group in groups for a, b in itertools.combinations(group, 2)]
 
 
@@ -50,7 +58,11 @@ def cadical(boards: list[str], box_rows: int, limit: int) -> tuple[float, list[i
     seconds = 0.0
     counts = []
     for board in boards:
-        clues = [[cell * side + SYMBOLS.index(symbol) + 1] for cell, symbol in enumerate(board) if symbol != "."]
+        clues = [
+            [cell * side + SYMBOLS.index(symbol) + 1]
+            for cell, symbol in enumerate(board)
+            if symbol != "."
+        ]
         with Cadical195(bootstrap_with=clues + clauses) as solver:
             count = 0
             while count < limit:
@@ -67,9 +79,18 @@ def cadical(boards: list[str], box_rows: int, limit: int) -> tuple[float, list[i
 
 def sudokud(binary: str, path: Path, limit: int) -> tuple[float, list[int]]:
     """Seconds of CPU time, and each board's count of solutions."""
-    command = [binary, "solve", str(path), "--format=jsonl", "--timeout=60s", f"--solution-limit={limit}"]
+    command = [
+        binary,
+        "solve",
+        str(path),
+        "--format=jsonl",
+        "--timeout=60s",
+        f"--solution-limit={limit}",
+    ]
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    run = subprocess.run(command, env={**os.environ, "SUDOKUD_WORKERS": "1"}, capture_output=True, check=True)
+    run = subprocess.run(
+        command, env={**os.environ, "SUDOKUD_WORKERS": "1"}, capture_output=True, check=True
+    )
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
     return seconds, [json.loads(line)["solution_count"] for line in run.stdout.splitlines()]
@@ -93,7 +114,10 @@ def main() -> None:
                 sys.exit(f"{name}: the verdicts differ")
             theirs, ours = min(theirs, their_seconds), min(ours, our_seconds)
         scale = 1000 / len(boards)
-        print(f"| `{name}` | {limit} | {theirs * scale:.2f} | {ours * scale:.2f} | {theirs / ours:.1f}x |", flush=True)
+        print(
+            f"| `{name}` | {limit} | {theirs * scale:.2f} | {ours * scale:.2f} | {theirs / ours:.1f}x |",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

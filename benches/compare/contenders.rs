@@ -142,12 +142,12 @@ impl Peers {
     pub fn build(tdoku: Option<PathBuf>) -> Self {
         let package = Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/peers");
         let built = Command::new(env!("CARGO"))
-            .args(["build", "--quiet", "--release", "--bin", "peers", "--target-dir", "target"])
+            .args(["build", "--quiet", "--release", "--example", "peers", "--target-dir", "target"])
             .current_dir(&package)
             .env("RUSTFLAGS", "-C target-cpu=native")
             .status();
         assert!(built.is_ok_and(|status| status.success()), "the peers build");
-        Self { binary: package.join("target/release/peers"), tdoku }
+        Self { binary: package.join("target/release/examples/peers"), tdoku }
     }
 
     pub fn sudoku_crate(&self, corpus: &Corpus, limit: u32) -> f64 {

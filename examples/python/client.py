@@ -19,9 +19,7 @@ import grpc
 from sudoku.v1 import sudoku_pb2 as pb
 from sudoku.v1.sudoku_pb2_grpc import SudokuServiceStub
 
-PUZZLE = (
-    "53..7....6..195....98....6.8...6...34..8.3..17...2...6.6....28....419..5....8..79"
-)
+PUZZLE = "53..7....6..195....98....6.8...6...34..8.3..17...2...6.6....28....419..5....8..79"
 DEADLINE_SECONDS = 15.0
 
 
