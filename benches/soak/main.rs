@@ -22,7 +22,7 @@ use tokio::{task::JoinSet, time::timeout};
 
 const CLIENTS: u64 = 200;
 
-const STREAMS: usize = 48;
+const STREAMS: usize = 64;
 const UNARY_CALLS: usize = 64;
 const CONNECTIONS: usize = 256;
 const MESSAGE_MIB: usize = 1;

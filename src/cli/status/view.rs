@@ -88,7 +88,7 @@ impl Live<'_> {
     pub fn screen(&self, width: usize, height: usize) -> Vec<String> {
         let (build, server) = (build(&self.status), self.server);
         let state = match &self.trouble {
-            None => format!("{DIM}up{DIM:#} {}", uptime(self.status.uptime_seconds)),
+            None => format!("up {}  {DIM}Ctrl-C quits{DIM:#}", uptime(self.status.uptime_seconds)),
             Some(_) => format!("{ALARM}unreachable, retrying{ALARM:#}"),
         };
         let mut lines = vec![format!(" {BOLD}{build}{BOLD:#}  {server}  {state}")];

@@ -10,7 +10,10 @@ use bytes::Bytes;
 use h2::{RecvStream, server::SendResponse};
 use http::{HeaderMap, Request};
 use http_body_util::BodyExt;
-use tokio::time::{sleep, sleep_until, timeout};
+use tokio::{
+    task::yield_now,
+    time::{sleep, sleep_until, timeout},
+};
 use tonic::{Status, body::Body};
 use tracing::Instrument;
 
@@ -24,6 +27,10 @@ use super::{
     routes::Route,
 };
 use crate::{metrics::Rejection, server::daemon::shutting_down};
+
+/// After a response this large, a stream lets the sockets and every other call go first. Otherwise
+/// each step of a unary call could wait for thousands of boards to be read and written.
+const BULK_BYTES: usize = 16 << 10;
 
 /// Why a call ends without a status from its method.
 enum Cut {
@@ -110,9 +117,14 @@ impl Transport {
         }
         outbox.begin(head.headers)?;
         while let Some(frame) = outbox.while_wanted(body.frame()).await? {
-            match frame?.into_data() {
-                Ok(messages) => outbox.send(messages)?,
+            let messages = match frame?.into_data() {
+                Ok(messages) => messages,
                 Err(trailers) => return Ok(trailers.into_trailers().unwrap_or_default()),
+            };
+            let is_bulk = messages.len() >= BULK_BYTES;
+            outbox.send(messages)?;
+            if is_bulk {
+                yield_now().await;
             }
             timeout(patience, outbox.flush()).await.map_err(|_| {
                 self.stalled("the results went unread; send and receive at the same time")
