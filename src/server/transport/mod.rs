@@ -7,6 +7,7 @@ mod call;
 mod connection;
 mod credentials;
 mod gate;
+mod gather;
 mod headers;
 mod inbox;
 mod outbox;
@@ -23,7 +24,7 @@ use tokio::{
 use tokio_rustls::TlsAcceptor;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
-use self::{connection::Welcome, credentials::Token, gate::Gate, routes::Routes};
+use self::{connection::Welcome, credentials::Token, gate::Gate, gather::Gather, routes::Routes};
 use super::{StartError, config::Security, daemon::Daemon};
 use crate::metrics::Rejection;
 
@@ -94,9 +95,11 @@ impl Transport {
     }
 
     async fn shake_hands(self: Arc<Self>, socket: TcpStream, peer: SocketAddr, welcome: Welcome) {
-        let Some(tls) = &self.tls else { return self.serve(socket, Some(peer), welcome).await };
+        let Some(tls) = &self.tls else {
+            return self.serve(Gather::new(socket), Some(peer), welcome).await;
+        };
         let cause = match timeout(self.daemon.limits.handshake_timeout, tls.accept(socket)).await {
-            Ok(Ok(socket)) => return self.serve(socket, Some(peer), welcome).await,
+            Ok(Ok(socket)) => return self.serve(Gather::new(socket), Some(peer), welcome).await,
             // A load balancer's TCP check connects and leaves.
             Ok(Err(error)) if error.kind() == ErrorKind::UnexpectedEof => return,
             Ok(Err(error)) => error.to_string(),
