@@ -40,7 +40,7 @@ impl Embedded {
         (limits.max_timeout, limits.stall_timeout, limits.keepalive) =
             (Limits::LONGEST, Limits::LONGEST, Limits::LONGEST);
         let transport = Daemon::start(&engine, limits)
-            .and_then(|daemon| Transport::without_health(daemon, &Security::default()));
+            .and_then(|daemon| Transport::new(daemon, &Security::default(), None));
         transport.map(Self).map_err(|error| error.to_string())
     }
 

@@ -17,7 +17,7 @@ mod validate;
 
 use std::{io, net::SocketAddr, path::PathBuf, sync::Arc, time::Duration};
 
-use tokio::{net::TcpListener, time::timeout};
+use tokio::{net::TcpListener, runtime::Handle, time::timeout};
 
 pub(crate) use self::{config::Config, embedded::Embedded};
 use self::{daemon::Daemon, transport::Transport};
@@ -46,9 +46,11 @@ pub(crate) struct Server {
 }
 
 impl Server {
-    pub async fn bind(config: &Config) -> Result<Self, StartError> {
+    /// SolveBatch and Generate calls run on `streams`, and all else on the caller's runtime.
+    pub async fn bind(config: &Config, streams: Handle) -> Result<Self, StartError> {
         let daemon = Daemon::start(&config.engine, config.limits)?;
-        let transport = Transport::new(daemon, &config.security).await?;
+        let transport = Transport::new(daemon, &config.security, Some(streams))?;
+        transport.begin_serving().await;
         let listener = listen("--listen", &config.listen).await?;
         let admin = match config.metrics_listen.as_str() {
             "off" => None,

@@ -1,6 +1,7 @@
 //! What only a fault inside the daemon can show. Everything else is tested from outside.
 
 use clap::Parser;
+use tokio::runtime::Handle;
 use tonic::Code;
 
 use super::{Config, Server, solve::Work};
@@ -23,7 +24,7 @@ struct Flags {
 async fn a_worker_panic_fails_its_calls_and_the_pool_keeps_its_size() {
     let flags =
         Flags::parse_from(["", "--listen=127.0.0.1:0", "--metrics-listen=off", "--workers=1"]);
-    let server = Server::bind(&flags.config).await.unwrap();
+    let server = Server::bind(&flags.config, Handle::current()).await.unwrap();
     let url = format!("http://{}", server.address().unwrap());
     tokio::spawn(server.run(std::future::pending));
     let mut client = SudokuServiceClient::connect(url).await.unwrap();

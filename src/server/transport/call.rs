@@ -28,8 +28,7 @@ use super::{
 };
 use crate::{metrics::Rejection, server::daemon::shutting_down};
 
-/// After a response this large, a stream lets the sockets and every other call go first. Otherwise
-/// each step of a unary call could wait for thousands of boards to be read and written.
+/// After a response this large, a stream lets the other calls on its thread go first.
 const BULK_BYTES: usize = 16 << 10;
 
 /// Why a call ends without a status from its method.

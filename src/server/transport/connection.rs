@@ -6,10 +6,11 @@ use bytes::Bytes;
 use h2::{Ping, PingPong, server::Builder};
 use tokio::{
     io::{AsyncRead, AsyncWrite},
+    runtime::Handle,
     time::{sleep, timeout},
 };
 
-use super::Transport;
+use super::{Transport, routes::Quota};
 
 /// The unread input that one stream may hold.
 const STREAM_WINDOW: u32 = 512 << 10;
@@ -100,7 +101,8 @@ impl Transport {
                 }
                 call = connection.accept() => {
                     let Some((request, respond)) = call.transpose()? else { return Ok(()) };
-                    tokio::spawn(Arc::clone(self).call(request, respond, peer, welcome));
+                    let runtime = self.runtime_for(request.uri().path());
+                    runtime.spawn(Arc::clone(self).call(request, respond, peer, welcome));
                     // The client's retry then comes on a new connection, which may find room.
                     if welcome == Welcome::OverTheLimit {
                         connection.graceful_shutdown();
@@ -109,6 +111,11 @@ impl Transport {
                 () = &mut silent => return Err(Failure::NoPong),
             }
         }
+    }
+
+    fn runtime_for(&self, path: &str) -> Handle {
+        let is_stream = self.routes.find(path).is_some_and(|route| route.quota == Quota::Stream);
+        self.streams.as_ref().filter(|_| is_stream).cloned().unwrap_or_else(Handle::current)
     }
 
     fn settings(&self) -> Builder {

@@ -18,6 +18,7 @@ use std::{io::ErrorKind, net::SocketAddr, sync::Arc, time::Duration};
 
 use tokio::{
     net::{TcpListener, TcpStream},
+    runtime::Handle,
     sync::Semaphore,
     time::{sleep, timeout},
 };
@@ -39,6 +40,8 @@ pub(super) struct Transport {
     routes: Routes,
     tls: Option<TlsAcceptor>,
     gate: Gate,
+    /// Where SolveBatch and Generate calls run, if not beside their connection.
+    streams: Option<Handle>,
     /// Places for calls that have ended, and whose clients have yet to read up to the status.
     lingering: Semaphore,
     connections: TaskTracker,
@@ -47,22 +50,17 @@ pub(super) struct Transport {
 }
 
 impl Transport {
-    pub async fn new(daemon: Arc<Daemon>, security: &Security) -> Result<Arc<Self>, StartError> {
-        let transport = Self::without_health(daemon, security)?;
-        transport.routes.set_serving(true).await;
-        Ok(transport)
-    }
-
-    /// A transport whose health service has yet to hear of `SudokuService`.
-    pub fn without_health(
+    pub fn new(
         daemon: Arc<Daemon>,
         security: &Security,
+        streams: Option<Handle>,
     ) -> Result<Arc<Self>, StartError> {
         let token = security.token_file.as_deref().map(Token::read).transpose()?;
         Ok(Arc::new(Self {
             routes: Routes::new(&daemon)?,
             tls: credentials::tls(security)?,
             gate: Gate::new(&daemon.limits, token),
+            streams,
             lingering: Semaphore::new(daemon.limits.max_streams),
             connections: TaskTracker::new(),
             closing: CancellationToken::new(),
@@ -107,6 +105,11 @@ impl Transport {
         };
         self.daemon.metrics.reject(Rejection::TlsHandshake);
         tracing::warn!(%peer, cause, "TLS handshake failed");
+    }
+
+    /// Turns health to SERVING.
+    pub async fn begin_serving(&self) {
+        self.routes.set_serving(true).await;
     }
 
     /// Turns health to NOT_SERVING, and stops intake.
