@@ -10,6 +10,9 @@ use crate::{
     },
 };
 
+/// With one, 17-clue boards lose a little; with three, boards with two solutions gain less.
+const LUCKY_GUESSES: usize = 2;
+
 /// Why a board leaves its lane.
 pub(super) enum Exit {
     End(End),
@@ -98,6 +101,13 @@ impl<T: Set> Lane<T> {
         self.depth += 1;
         self.tally.guess(self.depth as u32);
         Ok(())
+    }
+
+    /// Whether the board has guessed a few times and never been wrong. It probably has room to
+    /// spare, so it does better to guess in every round than to wait until the sweeps run dry.
+    #[inline(always)]
+    pub fn is_lucky(&self) -> bool {
+        self.tally.stats.backtrack_count == 0 && self.depth >= LUCKY_GUESSES
     }
 
     #[inline(always)]

@@ -35,6 +35,8 @@ pub(super) struct Rounds<V: Vector, G, const N: usize> {
     lanes: Vec<Lane<V::Set>>,
     /// A bit for each lane that has a board.
     busy: u32,
+    /// A bit for each lane whose last step was a guess that left it [lucky](Lane::is_lucky).
+    lucky: u32,
     round: u64,
     /// The rounds so far, each counted once for every busy lane.
     lane_rounds: u64,
@@ -100,6 +102,7 @@ impl<V: Vector, G: Geometry, const N: usize> Rounds<V, G, N> {
             lanes: (0..V::LANES).map(|_| Lane::new(job.shape)).collect(),
             job,
             busy: 0,
+            lucky: 0,
             round: 0,
             lane_rounds: 0,
             elapsed: Duration::ZERO,
@@ -144,11 +147,14 @@ impl<V: Vector, G: Geometry, const N: usize> Rounds<V, G, N> {
         }
 
         let Verdicts { solved, dead, stuck } = Verdicts::new(self.busy, &sweeper, &survey);
-        if stuck != 0 {
+        self.lucky &= !(solved | dead);
+        if stuck | self.lucky != 0 {
             let pairs = survey.best_pairs(token, shape, grid);
-            for lane in each(stuck) {
+            for lane in each(stuck | (self.lucky & pairs.lanes())) {
                 if let Err(exit) = self.lanes[lane].guess(shape, pairs.cell(lane), &options) {
                     self.retire(lane, exit, boards, done, slow);
+                } else {
+                    self.lucky |= u32::from(self.lanes[lane].is_lucky()) << lane;
                 }
             }
         }
@@ -174,6 +180,7 @@ impl<V: Vector, G: Geometry, const N: usize> Rounds<V, G, N> {
         slow: &mut Vec<SlowBoard>,
     ) {
         self.busy &= !(1 << lane);
+        self.lucky &= self.busy;
         let lane = &mut self.lanes[lane];
         lane.tally.stats.solve_nanos = self.round - lane.since;
         match exit {

@@ -100,6 +100,12 @@ fn key<V: Vector>(open_digits: V, position: usize) -> V {
 pub(super) struct BestPairs<V>(V);
 
 impl<V: Vector> BestPairs<V> {
+    /// A bit for each lane that has a cell with two candidates.
+    #[inline(always)]
+    pub fn lanes(&self) -> u32 {
+        !self.0.zero_lanes()
+    }
+
     /// The lane's best cell, unless none has two candidates.
     #[inline(always)]
     pub fn cell(&self, lane: usize) -> Option<usize> {
