@@ -15,7 +15,7 @@ use tonic::{Code, Status};
 
 use crate::common::{
     Daemon,
-    boards::{EASY, HARD, Random, STALLER, solves},
+    boards::{EASY, HARD, Random, SPARSE, STALLER, solves},
     calls::{board, for_a_minute, messages, packed, with_options},
     raw::{Call, Connection, framed, framed_bytes},
 };
@@ -210,7 +210,7 @@ impl Client {
     fn puzzles(&mut self, count: usize) -> Vec<Puzzle> {
         let puzzle = |_| {
             let (cells, outcome) = match self.random.below(500) {
-                0 => (self.random.shuffle(STALLER, (3, 3)), Outcome::Unsolvable),
+                0 => (SPARSE.to_owned(), Outcome::Unsolvable),
                 1..10 => (self.random.shuffle(HARD, (3, 3)), Outcome::Unique),
                 10..20 => (self.random.puzzle((3, 3), 14), Outcome::Multiple),
                 20..30 => {

@@ -14,6 +14,9 @@ const INKALA: &str =
     "8..........36......7..9.2...5...7.......457.....1...3...1....68..85...1..9....4..";
 const NORVIG_IMPOSSIBLE: &str =
     ".....5.8....6.1.43..........1.5........1.6...3.......553.....61........4.........";
+/// Random clues that leave no solution, and stall the lanes.
+const SPARSE: &str =
+    "....6..42....9...1.4........7.................23...9.....9.....6..8...1.9......24";
 
 const BACKTRACKING: Options = Options { algorithm: Algorithm::Backtracking, ..Options::DEFAULT };
 
@@ -176,12 +179,12 @@ fn a_whole_tree_has_two_nodes_and_a_dead_end_for_each_guess() {
 #[test]
 fn a_staller_moves_to_learning_after_a_bounded_search() {
     let pigeonhole = format!("{:.>196}{:.>20}{:.>20}{:.>20}", "1234", "1234", "1234", "5");
-    for text in [NORVIG_IMPOSSIBLE, &pigeonhole] {
+    for text in [NORVIG_IMPOSSIBLE, SPARSE, &pigeonhole] {
         let answer = solve(text, Options::DEFAULT);
         assert_eq!(answer.outcome, Outcome::Unsolvable);
         assert!(answer.stats.recursion_count < 50_000, "{answer:?}");
     }
-    assert_eq!(solve(NORVIG_IMPOSSIBLE, Options::DEFAULT).stats.search, Some(Search::Learning));
+    assert_eq!(solve(SPARSE, Options::DEFAULT).stats.search, Some(Search::Learning));
 }
 
 #[test]

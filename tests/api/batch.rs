@@ -7,7 +7,7 @@ use tonic::Code;
 
 use crate::common::{
     Daemon,
-    boards::{EASY, EASY_SOLUTION, HARD, Random, STALLER, shuffles, solves},
+    boards::{EASY, EASY_SOLUTION, HARD, Random, SPARSE, STALLER, shuffles, solves},
     calls::{batch, board, boxed, messages, packed, results, solve, try_batch, with_options},
 };
 
@@ -157,7 +157,7 @@ async fn a_slow_board_holds_back_only_what_must_follow_it() {
 
         // The only worker has a slow board, and other calls still flow, learning included.
         assert_eq!(
-            solve(&mut client, board(STALLER), SolveOptions::default()).await.unwrap().outcome(),
+            solve(&mut client, board(SPARSE), SolveOptions::default()).await.unwrap().outcome(),
             Outcome::Unsolvable
         );
         assert_eq!(batch(&mut client, vec![packed(&shuffles(HARD, 500), (3, 3))]).await.len(), 500);

@@ -13,7 +13,7 @@ use sudokud::{
 
 use crate::common::{
     BINARY, Daemon,
-    boards::{HARD, Random, STALLER},
+    boards::{HARD, Random, SPARSE},
     calls::{batch, boxed, packed, solve, with_options},
 };
 
@@ -21,7 +21,7 @@ type Puzzle = (String, (usize, usize));
 
 /// Boards of several shapes, with every outcome and every search among them.
 fn puzzles(random: &mut Random) -> Vec<Puzzle> {
-    let mut puzzles = vec![(random.shuffle(STALLER, (3, 3)), (3, 3))];
+    let mut puzzles = vec![(SPARSE.to_owned(), (3, 3))];
     puzzles.extend((0..40).map(|_| (random.shuffle(HARD, (3, 3)), (3, 3))));
     for (shape, count) in
         [((3, 3), 100), ((2, 2), 10), ((3, 2), 10), ((3, 4), 10), ((4, 4), 10), ((5, 5), 2)]

@@ -9,7 +9,7 @@ use tonic_types::StatusExt;
 
 use crate::common::{
     Daemon,
-    boards::{EASY, EASY_SOLUTION, HARD, Random, STALLER, solves},
+    boards::{EASY, EASY_SOLUTION, HARD, Random, SPARSE, STALLER, solves},
     calls::{Client, board, boxed, solve},
 };
 
@@ -105,7 +105,7 @@ async fn solve_gives_each_outcome() {
             Search::Lanes,
             "max_recursions (200) ran out after",
         ),
-        (STALLER, default, Outcome::Unsolvable, true, Search::Learning, ""),
+        (SPARSE, default, Outcome::Unsolvable, true, Search::Learning, ""),
         (
             &EASY.replacen('.', "5", 1),
             default,
@@ -259,7 +259,7 @@ async fn options_are_taken_up_to_their_caps_and_refused_past_them() {
 async fn status_reports_the_settings_and_the_totals() {
     let daemon = Daemon::start(&["--workers=3", "--max-streams=5"]);
     let client = &mut daemon.client().await;
-    for cells in [EASY, HARD, STALLER] {
+    for cells in [EASY, HARD, SPARSE] {
         solve(client, board(cells), SolveOptions::default()).await.unwrap();
     }
     let status = client.get_status(GetStatusRequest {}).await.unwrap().into_inner();

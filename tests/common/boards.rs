@@ -10,7 +10,10 @@ pub const EASY_SOLUTION: &str =
 /// Arto Inkala's board of 2012, which is unique and takes many guesses.
 pub const HARD: &str =
     "8..........36......7..9.2...5...7.......457.....1...3...1....68..85...1..9....4..";
-/// Peter Norvig's unsolvable board. It stalls the lanes, and backtracking needs hours for it.
+/// Random clues that leave no solution. They stall the lanes, and move to learning.
+pub const SPARSE: &str =
+    "....6..42....9...1.4........7.................23...9.....9.....6..8...1.9......24";
+/// Peter Norvig's unsolvable board, for which backtracking outlasts any test.
 pub const STALLER: &str =
     ".....5.8....6.1.43..........1.5........1.6...3.......553.....61........4.........";
 
