@@ -41,7 +41,7 @@ impl Part {
         Self { work: Arc::clone(work), answers, ratings: Vec::new() }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, index: usize) -> Solved<'_> {
         let answer = &self.answers[index];
         Solved {

@@ -4,16 +4,15 @@ use std::marker::PhantomData;
 
 use bytes::Buf;
 use prost::{
-    Message,
+    EncodeError, Message,
     encoding::{DecodeContext, decode_key, skip_field},
 };
 use tonic::{
     Code, Status,
-    codec::{self, DecodeBuf},
+    codec::{self, DecodeBuf, EncodeBuf},
 };
-use tonic_prost::ProstEncoder;
 
-use super::proto;
+use super::{packed, proto};
 
 /// An empty board is 2 bytes on the wire and over 80 in memory, so size alone is no bound.
 pub(crate) const MAX_BOARDS_PER_MESSAGE: usize = 16_384;
@@ -31,11 +30,33 @@ pub(crate) trait Inbound: Message + Default + Send + 'static {
     }
 }
 
-impl Inbound for proto::ValidateRequest {}
-impl Inbound for proto::SolveRequest {}
-impl Inbound for proto::GetStatusRequest {}
-impl Inbound for proto::GenerateRequest {}
-impl Inbound for proto::ExplainRequest {}
+/// A message that one side of a call sends.
+pub(crate) trait Outbound: Message + Sized + Send + 'static {
+    fn write(self, out: &mut EncodeBuf<'_>) -> Result<(), EncodeError> {
+        self.encode(out)
+    }
+}
+
+macro_rules! plain_calls {
+    ($($request:ident -> $response:ident),*) => {$(
+        impl Outbound for proto::$request {}
+        impl Inbound for proto::$request {}
+        impl Outbound for proto::$response {}
+        impl Inbound for proto::$response {
+            const UNDECODABLE: Code = Code::Internal;
+        }
+    )*};
+}
+
+plain_calls!(
+    ValidateRequest -> ValidateResponse,
+    SolveRequest -> SolveResponse,
+    GetStatusRequest -> GetStatusResponse,
+    GenerateRequest -> GenerateResponse,
+    ExplainRequest -> ExplainResponse
+);
+
+impl Outbound for proto::SolveBatchRequest {}
 
 impl Inbound for proto::SolveBatchRequest {
     fn screen(mut encoded: &[u8]) -> Result<(), Status> {
@@ -57,41 +78,47 @@ impl Inbound for proto::SolveBatchRequest {
     }
 }
 
-macro_rules! responses {
-    ($($response:ident),*) => {$(
-        impl Inbound for proto::$response {
-            const UNDECODABLE: Code = Code::Internal;
-        }
-    )*};
+impl Outbound for proto::SolveBatchResponse {
+    fn write(mut self, out: &mut EncodeBuf<'_>) -> Result<(), EncodeError> {
+        let columns = self.packed.take();
+        self.encode(out)?;
+        columns.map_or(Ok(()), |columns| packed::encode(columns, out))
+    }
 }
 
-responses!(
-    ValidateResponse,
-    SolveResponse,
-    SolveBatchResponse,
-    GetStatusResponse,
-    GenerateResponse,
-    ExplainResponse
-);
+impl Inbound for proto::SolveBatchResponse {
+    const UNDECODABLE: Code = Code::Internal;
+}
 
 /// Sends `T` and receives `U`. The generated stubs name this type.
 #[derive(Default)]
 pub(crate) struct Codec<T, U>(PhantomData<(T, U)>);
 
+pub(crate) struct Encoder<T>(PhantomData<T>);
+
 pub(crate) struct Decoder<U>(PhantomData<U>);
 
-impl<T: Message + Send + 'static, U: Inbound> codec::Codec for Codec<T, U> {
+impl<T: Outbound, U: Inbound> codec::Codec for Codec<T, U> {
     type Encode = T;
     type Decode = U;
-    type Encoder = ProstEncoder<T>;
+    type Encoder = Encoder<T>;
     type Decoder = Decoder<U>;
 
     fn encoder(&mut self) -> Self::Encoder {
-        ProstEncoder::default()
+        Encoder(PhantomData)
     }
 
     fn decoder(&mut self) -> Self::Decoder {
         Decoder(PhantomData)
+    }
+}
+
+impl<T: Outbound> codec::Encoder for Encoder<T> {
+    type Item = T;
+    type Error = Status;
+
+    fn encode(&mut self, message: T, out: &mut EncodeBuf<'_>) -> Result<(), Status> {
+        message.write(out).map_err(|error| Status::internal(error.to_string()))
     }
 }
 

@@ -1,6 +1,7 @@
 //! The generated types of the contract, and conversions to and from the domain's.
 
 mod codec;
+mod packed;
 mod puzzle;
 mod request;
 mod result;

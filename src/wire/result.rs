@@ -111,6 +111,7 @@ impl PackedColumns {
     }
 
     /// Adds an entry, and gives its full result if it needed one.
+    #[inline(always)]
     pub fn push(&mut self, finished: Finished<'_>) -> Option<&proto::SolveResult> {
         let index = self.next_index();
         let answer = finished.ok().map(|solved| solved.answer);
@@ -131,15 +132,15 @@ impl PackedColumns {
             columns.ratings.push(rating.map(Into::into).unwrap_or_default());
         }
 
-        let mut solutions =
-            finished.ok().into_iter().flat_map(|solved| solved.answers.solutions(solved.answer));
-        match solutions.next() {
+        let mut solutions = finished.ok().map(|solved| solved.answers.solutions(solved.answer));
+        let mut next_solution = || solutions.as_mut()?.next();
+        match next_solution() {
             Some(cells) => self.solutions.extend_from_slice(cells),
             None => self.solutions.resize(self.solutions.len() + self.shape.cells(), 0),
         }
         let is_plain =
             |answer: &Answer| answer.limit.is_none() && answer.outcome != Outcome::Conflict;
-        if answer.is_some_and(is_plain) && solutions.next().is_none() {
+        if answer.is_some_and(is_plain) && next_solution().is_none() {
             return None;
         }
         columns.details.push(solve_result(index, String::new(), finished));
