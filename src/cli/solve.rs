@@ -33,6 +33,7 @@ pub(super) struct Args {
 
     /// Give up on a board after this many search nodes
     #[arg(long, value_name = "N", help_heading = SOLVING)]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..))]
     max_recursions: Option<u64>,
 
     /// Give up on a board after this much solving [default: the daemon's, usually 10s]

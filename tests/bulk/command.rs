@@ -115,6 +115,8 @@ fn a_job_that_cannot_run_leaves_files_as_they_were() {
     run(&["solve", "missing.txt", "--output", path], "").assert_failed("missing.txt: ");
     run(&["solve", "--output", path], "prose").assert_failed("standard input: no board found");
     run(&["solve", "--solution-limit=2000000", "-o", path], EASY).assert_failed("solution_limit");
+    run(&["solve", "--max-recursions=0", "-o", path], EASY).assert_failed("--max-recursions");
+    run(&["solve", "--skip=5", "-o", path], EASY).assert_failed("last board is number 1");
     assert_eq!(fs::read_to_string(&file).unwrap(), EASY);
 }
 

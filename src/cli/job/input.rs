@@ -71,10 +71,10 @@ impl Input {
         if files.is_typed() {
             note("reading boards from the terminal; end with Ctrl-D");
         }
-        let (sender, batches) = mpsc::channel(BATCHES);
+        let ((sender, batches), skip) = (mpsc::channel(BATCHES), files.skip);
         let mut batcher = Batcher {
-            batch: Batch::new("".into(), files.skip),
-            to_skip: files.skip,
+            batch: Batch::new("".into(), skip),
+            to_skip: skip,
             gauge: output.gauge(),
             sender,
             send,
@@ -82,7 +82,12 @@ impl Input {
         let reader = thread::Builder::new().name("reader".into()).spawn(move || {
             paths.iter().try_for_each(|path| batcher.read(path, &options))?;
             batcher.gauge.finish();
-            Ok(())
+            match batcher.to_skip {
+                0 => Ok(()),
+                left => {
+                    Err(format!("--skip is {skip}, but the last board is number {}", skip - left))
+                }
+            }
         });
         let reader = reader.map_err(|error| format!("cannot start a thread: {error}"))?;
         Ok(Self { batches, reader: Some(reader) })

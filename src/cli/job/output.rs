@@ -191,9 +191,7 @@ impl Output {
             Ok(()) => Ok(u8::from(!self.outcomes.iter().all(|(name, _)| is_good(name))).into()),
             Err(Stop::PipeClosed) => Ok(ExitCode::SUCCESS),
             Err(Stop::Failed(message)) => Err(printable(&message).into()),
-            Err(Stop::Daemon(error)) if self.written == 0 && !error.may_pass() => {
-                Err(error.to_string())
-            }
+            Err(Stop::Daemon(error)) if self.written == 0 => Err(error.to_string()),
             Err(Stop::Daemon(error)) => {
                 let next = self.skipped + self.written;
                 Err(format!("{error}; to carry on, run the job again with --skip {next}"))

@@ -277,7 +277,7 @@ impl Grids {
             None => Draft::new(line, puzzle),
         };
         self.has_grids = true;
-        let form = if before == Break::Answer { Form::AnswerGrid } else { Form::Grid };
+        let form = if before == Break::Answer { Form::Answer } else { Form::Puzzle };
         out.push(Draft { form, ..draft });
     }
 }

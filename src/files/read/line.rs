@@ -1,7 +1,7 @@
 //! Finds a board among the other fields of a line that has no header.
 
 use super::{
-    Draft, Error, Fault,
+    Draft, Error, Fault, Form,
     cells::{self, Cells, EMPTY},
     choose::{self, Choice},
     row,
@@ -33,8 +33,6 @@ fn words(text: &str) -> Vec<&str> {
 pub(super) struct LineBoards {
     /// The number of words before the puzzle, and its length.
     habit: Option<(usize, usize)>,
-    /// The number of fields in a header above boards that have a field for each cell.
-    pub header_width: usize,
 }
 
 impl LineBoards {
@@ -64,7 +62,7 @@ impl LineBoards {
         let long = words.iter().enumerate().filter(|(_, word)| word.len() >= 12);
         let long: Vec<_> = long.map(|(i, word)| (i, Cells::of_chars(word))).collect();
         let cells_at = |i: usize| Cells::of_chars(words[i]);
-        if let Some(draft) = self.spread(line, text, &words) {
+        if let Some(draft) = Self::spread(line, text, &words) {
             return Ok(Some(draft));
         }
         let (puzzle, answer) = match choose::by_content(long.iter().map(|(i, cells)| (*i, cells))) {
@@ -99,19 +97,22 @@ impl LineBoards {
             cells = Cells::of_chars(&[start, end].concat());
             return Ok(Some(Draft::damaged(line, cells, why)));
         }
+        let before = &text[..words[puzzle].as_ptr().addr() - text.as_ptr().addr()];
+        let form = label(before).map_or(Form::Record, Form::named);
+        let id = if form == Form::Record { id(before.as_bytes()) } else { &[] };
         if is_open {
-            self.habit = Some((puzzle, cells.len()));
+            self.habit = (form == Form::Record).then_some((puzzle, cells.len()));
         }
-        let offset = words[puzzle].as_ptr().addr() - text.as_ptr().addr();
         Ok(Some(Draft {
-            id: String::from_utf8_lossy(id(&text.as_bytes()[..offset])).into_owned(),
+            id: String::from_utf8_lossy(id).into_owned(),
+            form,
             answer: answer.map(cells_at).unwrap_or_default(),
             ..Draft::new(line, cells)
         }))
     }
 
     /// A board with something between its cells or its rows, and perhaps an id and an answer.
-    fn spread(&self, line: u64, text: &str, words: &[&str]) -> Option<Draft> {
+    fn spread(line: u64, text: &str, words: &[&str]) -> Option<Draft> {
         if words.iter().any(|word| word.len() >= 36 && cells::is_plain(word.as_bytes())) {
             return None;
         }
@@ -126,11 +127,10 @@ impl LineBoards {
         let is_size = |len: usize| len >= 36 && Shape::for_cells(len).is_some();
         let fits = |len: usize| is_size(len) || len.is_multiple_of(2) && is_size(len / 2);
         let mut draft = Draft::new(line, Cells::default());
-        let has_header = self.header_width == cells.len();
         if !fits(cells.len()) && cells.codes.last() == Some(&EMPTY) {
             cells.codes.pop();
         }
-        let is_label = has_header || cells::code_of(words.first()?).is_none();
+        let is_label = cells::code_of(words.first()?).is_none();
         if !fits(cells.len()) && fits(cells.len() - 1) && is_label {
             cells.drop_first();
             draft.id = words[0].into();
@@ -163,9 +163,16 @@ pub(super) fn in_element(line: u64, element: &str) -> Option<Draft> {
     };
     Some(Draft {
         id: attribute("id").unwrap_or_default().into(),
+        form: element.split([' ', '>']).next().map_or(Form::Record, Form::named),
         answer: answer.map(|answer| fields[answer].clone()).unwrap_or_default(),
         ..Draft::new(line, puzzle)
     })
+}
+
+/// The name in the text before a board, if that is like `Solution:` or `- puzzle = "`.
+fn label(before: &str) -> Option<&str> {
+    let name = before.trim_end_matches([' ', '\t', '"', '\'']).strip_suffix([':', '='])?;
+    Some(name.trim_start_matches([' ', '\t', '-']))
 }
 
 /// The text before a board, if it is one field.

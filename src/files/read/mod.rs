@@ -1,9 +1,9 @@
 //! Finds the boards in a file by its structure, in constant memory.
 //!
 //! ```text
-//! source ─ lines ─ text ─┬─ line, table ─┬─ decode ─ pair ─ Sink
-//!                        ├─ row ─ grid ──┤
-//!                        └─ json ────────┘
+//! source ─ lines ─ text ─┬─ line, table, wide ─┬─ decode ─ pair ─ Sink
+//!                        ├─ row ─ grid ────────┤
+//!                        └─ json ──────────────┘
 //! ```
 //!
 //! Each line is classed as it arrives, so layouts may be mixed and a slow pipe is answered as it
@@ -26,12 +26,16 @@ mod table;
 #[cfg(test)]
 mod tests;
 mod text;
+mod wide;
 
 use std::io::{self, Read};
 
 pub(crate) use source::Pipe;
 
-use self::cells::Cells;
+use self::{
+    cells::Cells,
+    choose::{Name, Role},
+};
 use super::{Alphabet, Symbols};
 use crate::board::Shape;
 
@@ -154,9 +158,21 @@ enum Form {
     /// A line, a field or a JSON value.
     #[default]
     Record,
-    Grid,
-    /// A grid under a caption such as "Solution".
-    AnswerGrid,
+    /// A grid, or a board under a name such as "Puzzle". The next board may be its answer.
+    Puzzle,
+    /// A board under a name such as "Solution".
+    Answer,
+}
+
+impl Form {
+    /// The form of a board that has a label or a tag before it.
+    fn named(name: &str) -> Self {
+        match Name::of(name) {
+            Name { role: Role::Puzzle, exact: true } => Self::Puzzle,
+            Name { role: Role::Answer, exact: true } => Self::Answer,
+            _ => Self::Record,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]

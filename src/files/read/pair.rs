@@ -1,7 +1,7 @@
 //! Joins a full board to the puzzle before it, as its answer.
 //!
-//! Grids always pair up. One-line boards do so only in a file that starts with puzzles and their
-//! solutions in turn, because elsewhere a full board is as likely to be a case of its own.
+//! Grids and labelled boards always pair up. Others do so only in a file that starts with puzzles
+//! and their solutions in turn, because elsewhere a full board is as likely to be a case of its own.
 
 use super::{Entry, Error, Form, Layout, Options, Sink};
 
@@ -83,7 +83,7 @@ impl<'a> Pairs<'a> {
 
     fn join(&mut self, entry: &Entry, form: Form) -> Result<(), Error> {
         let is_answered = |(puzzle, _): &mut (Entry, bool)| {
-            completes(entry, puzzle) || form == Form::AnswerGrid && fills(entry, puzzle)
+            completes(entry, puzzle) || form == Form::Answer && fills(entry, puzzle)
         };
         let Some((mut puzzle, is_sent)) = self.last.take_if(is_answered) else {
             self.drop_last()?;

@@ -51,7 +51,8 @@ impl Row {
         let is_row = len >= 4 && used <= MAX_WIDTH && (len < 36 || filled == used);
         let is_record = !cells.spaced && !is_even && text.contains([',', ';']);
         let is_cells = (len - cells.numerals()) * 4 <= filled
-            || (cells.spaced || is_even) && is_in_letters(&cells);
+            || (cells.spaced || is_even) && is_in_letters(&cells)
+            || has_unknown_blanks(&cells);
         let is_number = len <= 7
             && text.split_whitespace().count() <= 2
             && text.split_whitespace().all(|w| !w.starts_with('0') && w.parse::<u32>().is_ok());
@@ -80,6 +81,17 @@ pub(super) fn filler(cells: &Cells) -> Option<u8> {
     let mut codes = cells.codes.iter().copied().filter(|&code| code != EMPTY);
     let first = codes.next().filter(|code| matches!(code, b'-' | b'_' | b'*'))?;
     codes.all(|code| code == first).then_some(first)
+}
+
+/// Whether digits and one other character, such as `?`, fill a row. Its grid is damaged, and must
+/// not pass for text. The characters that decorate captions do not count.
+fn has_unknown_blanks(cells: &Cells) -> bool {
+    let is_stray = |&&code: &&u8| !code.is_ascii_digit() && !cells::is_blank(code);
+    Shape::for_side(cells.len()).is_some()
+        && cells.codes.iter().filter(is_stray).any(|&stray| {
+            !b"=+~:<>".contains(&stray)
+                && cells.numerals() + cells.count(|code| code == stray) == cells.len()
+        })
 }
 
 /// A row in letters keeps to one case and to those that its width allows, and seldom repeats one.

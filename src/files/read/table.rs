@@ -24,7 +24,7 @@ pub(super) struct Table {
 
 impl Table {
     /// A table with no header, divided as `text` is.
-    fn like(text: &str) -> Self {
+    pub fn like(text: &str) -> Self {
         let count = |delimiter: &u8| {
             let unquoted = text.split('"').step_by(2);
             unquoted.map(|part| part.matches(char::from(*delimiter)).count()).sum::<usize>()
@@ -69,7 +69,7 @@ impl Table {
         self.columns.is_some()
     }
 
-    pub fn width(&self) -> usize {
+    fn width(&self) -> usize {
         self.headings.len()
     }
 
@@ -213,7 +213,7 @@ impl Table {
     }
 
     /// The fields of one record, without the space around them.
-    fn fields(&mut self, text: &str) -> Vec<String> {
+    pub fn fields(&mut self, text: &str) -> Vec<String> {
         if self.delimiter == b' ' {
             return text.split_whitespace().map(String::from).collect();
         }

@@ -11,6 +11,7 @@ use super::{
     row::{self, Break, Row},
     source::Wait,
     table::Table,
+    wide::Wide,
 };
 
 pub(super) fn read<'a>(
@@ -24,6 +25,7 @@ pub(super) fn read<'a>(
         draft: Draft::default(),
         boards: LineBoards::default(),
         table: None,
+        wide: None,
         unfinished: None,
         grids: Grids::new(options),
         last: Last::Blank,
@@ -63,6 +65,7 @@ struct Reader<'a> {
     draft: Draft,
     boards: LineBoards,
     table: Option<Table>,
+    wide: Option<Wide>,
     /// A record of the table that has a quoted field still open, and its first line.
     unfinished: Option<(u64, String)>,
     grids: Grids,
@@ -213,12 +216,21 @@ impl Reader<'_> {
             self.last = Last::Blank;
             return Ok(());
         }
+        if column.is_none()
+            && let Some(wide) = Wide::from_header(text)
+        {
+            (self.wide, self.table, self.last) = (Some(wide), None, Last::Other);
+            self.grids.part(Break::Text);
+            return Ok(());
+        }
+        if let Some(draft) = self.wide.as_mut().and_then(|wide| wide.parse(number, text)) {
+            return self.push(&draft);
+        }
         let is_header = |table: &mut Table| !table.is_bound() || table.has_headings(text);
         if self.table.as_mut().is_none_or(is_header)
             && let Some(table) = Table::from_header(text, column)
         {
-            self.boards.header_width = table.width();
-            self.table = Some(table);
+            (self.table, self.wide) = (Some(table), None);
             self.grids.part(Break::Text);
             self.last = Last::Other;
             return Ok(());
@@ -236,10 +248,7 @@ impl Reader<'_> {
             self.table.take_if(|table| draft.is_some() && !table.is_bound());
         }
         match draft {
-            Some(draft) if caption::is_column_numbers(&draft.puzzle) => {
-                self.boards.header_width = trimmed.split([',', ';', '\t']).count();
-                Ok(())
-            }
+            Some(draft) if caption::is_column_numbers(&draft.puzzle) => Ok(()),
             Some(draft) if caption::is_totals(trimmed) && !draft.puzzle.is_open() => Ok(()),
             Some(draft) => self.push(&draft),
             None => self.read_caption(number, trimmed),

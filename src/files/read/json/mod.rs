@@ -293,7 +293,16 @@ impl<'de> Visitor<'de> for Value<'_, '_, '_> {
                 self.send(&mut object.take_all())?;
             }
         }
-        let mut drafts = object.finish(self.walk.out.count() > count);
+        let has_lists = self.walk.out.count() > count;
+        if let Some(key) = object.loose_answers().filter(|_| has_lists && self.walk.options.answers)
+        {
+            let why = format!(
+                "the answers under {key:?} stand apart from their puzzles, and were not judged: \
+                 save each puzzle and its answer as one record"
+            );
+            return self.walk.check(Err(Error::Line(start, why)));
+        }
+        let mut drafts = object.finish(has_lists);
         if drafts.len() > 1 {
             self.send(&mut drafts)?;
         }

@@ -1,7 +1,7 @@
 //! What the arrays and objects of a JSON file hold.
 
 use crate::files::read::{
-    Draft, Error, Fault, Options,
+    Draft, Error, Fault, Form, Options,
     cells::{self, Cells},
     choose::{self, Choice, Name, Role},
     grid::Grids,
@@ -37,6 +37,8 @@ pub(super) struct Array {
     pub is_list: bool,
     /// It may be a row or a tuple such as `[id, puzzle]`, where short strings are no damage.
     is_inner: bool,
+    /// The boards so far that were strings or flat arrays.
+    flat_boards: usize,
     /// Items that are damaged boards if this turns out to be a list.
     strays: Vec<Draft>,
 }
@@ -49,6 +51,7 @@ impl Array {
             drafts: Vec::new(),
             is_list: false,
             is_inner,
+            flat_boards: 0,
             strays: Vec::new(),
         }
     }
@@ -79,7 +82,14 @@ impl Array {
             }
         };
         if cells.len() > row::MAX_WIDTH {
-            return self.push_board(Draft::new(line, cells));
+            // In a tuple, a full board after the first is its answer.
+            let form = match self.flat_boards {
+                0 if self.is_inner => Form::Puzzle,
+                1 if self.is_inner => Form::Answer,
+                _ => Form::Record,
+            };
+            self.flat_boards += 1;
+            return self.push_board(Draft { form, ..Draft::new(line, cells) });
         }
         if cells.len() >= 4 {
             self.grids.push(Row { line, cells, ..Row::default() }, &mut self.drafts)?;
@@ -166,6 +176,12 @@ impl Object {
     pub fn has_puzzle(&self) -> bool {
         let is_puzzle = |m: &Member| m.name.role == Role::Puzzle && m.name.exact;
         self.members.iter().any(|member| is_puzzle(member) && member.draft.puzzle.is_boardlike())
+    }
+
+    /// The key of answers that no puzzle among the members claims.
+    pub fn loose_answers(&self) -> Option<&str> {
+        let is_answer = |m: &&Member| m.name.role == Role::Answer && m.draft.puzzle.is_boardlike();
+        self.members.iter().find(is_answer).filter(|_| !self.has_puzzle()).map(|m| &m.key[..])
     }
 
     /// Every member as a board of its own.

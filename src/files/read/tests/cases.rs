@@ -1,17 +1,7 @@
 //! Particular files, and what they must give.
 
 use super::{layouts::samples, *};
-use crate::files::{Alphabet, read::Layout};
-
-fn assert_starts(found: &[String], expected: &[&str]) {
-    let is_like = found.len() == expected.len()
-        && found.iter().zip(expected).all(|(found, start)| found.starts_with(start));
-    assert!(is_like, "{found:#?} is not like {expected:#?}");
-}
-
-fn with_layout(layout: Layout) -> Options {
-    Options { layout: Some(layout), ..Options::default() }
-}
+use crate::files::Alphabet;
 
 #[test]
 fn a_damaged_line_is_named_wherever_it_stands() {
@@ -38,6 +28,16 @@ fn a_damaged_line_is_named_wherever_it_stands() {
         let between = boards(format!("{OTHER}\n{damage}\n{OTHER}"));
         assert_starts(&between, &[OTHER, &format!("2: {why}"), OTHER]);
     }
+}
+
+#[test]
+fn a_grid_with_an_unknown_blank_is_damaged_and_does_not_pass_for_text() {
+    for (blank, between) in [("?", "\n"), ("O", "Grid 02\n"), (" ? ", "\n"), ("∅", "\n")] {
+        let text = [grid(OTHER), grid(PUZZLE).replace('.', blank), grid(OTHER)].join(between);
+        let why = format!("11: '{}' at row 1, column 3", blank.trim());
+        assert_starts(&boards(text), &[OTHER, &why, OTHER]);
+    }
+    assert_eq!(boards(format!("==== 1 ====\n{}", grid(OTHER))), [OTHER]);
 }
 
 #[test]
@@ -212,22 +212,6 @@ fn files_with_no_boards_say_what_they_are() {
     ] {
         assert_starts(&boards(bytes), &[message]);
     }
-}
-
-#[test]
-fn a_full_line_is_an_answer_only_where_lines_alternate() {
-    assert_eq!(boards(format!("{PUZZLE}\n{SOLUTION}\n{OTHER}")), [PUZZLE, SOLUTION, OTHER]);
-    let text = format!("{PUZZLE}\n{SOLUTION}\n");
-    assert_eq!(boards(&text), [PUZZLE]);
-    assert_eq!(boards_with(&text, &with_layout(Layout::Lines)), [PUZZLE, SOLUTION]);
-}
-
-#[test]
-fn a_full_grid_is_an_answer_if_it_completes_the_puzzle_or_is_called_one() {
-    assert_eq!(boards([grid(OTHER), grid(SOLUTION)].join("\n")), [OTHER, SOLUTION]);
-    let found = entries([grid(OTHER), grid(SOLUTION)].join("Solution:\n"));
-    assert_eq!((found.len(), &found[0].answer[..]), (1, SOLUTION.as_bytes()));
-    assert_eq!(boards(format!("[Puzzle]\n{}[State]\n{}", grid(OTHER), grid(PUZZLE))), [OTHER]);
 }
 
 /// `cells` with a field for each, and nothing for a blank.

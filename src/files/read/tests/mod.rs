@@ -1,15 +1,17 @@
 //! Tests of the reader as a whole: text in, entries out.
 
+mod answers;
 mod cases;
 mod damage;
 mod layouts;
 mod saving;
+mod wide;
 
 use std::io::Read;
 
 use proptest::test_runner::{Config, RngSeed};
 
-use super::{Entry, Error, Options, Sink};
+use super::{Entry, Error, Layout, Options, Sink};
 use crate::board::{Shape, symbols};
 
 const PUZZLE: &str =
@@ -58,6 +60,16 @@ fn boards_with(text: impl AsRef<[u8]>, options: &Options) -> Vec<String> {
 /// What a file gives with no options: its boards, or its error.
 fn boards(text: impl AsRef<[u8]>) -> Vec<String> {
     boards_with(text, &Options::default())
+}
+
+fn assert_starts(found: &[String], expected: &[&str]) {
+    let is_like = found.len() == expected.len()
+        && found.iter().zip(expected).all(|(found, start)| found.starts_with(start));
+    assert!(is_like, "{found:#?} is not like {expected:#?}");
+}
+
+fn with_layout(layout: Layout) -> Options {
+    Options { layout: Some(layout), ..Options::default() }
 }
 
 /// `cells` with one row on each line.

@@ -1,0 +1,41 @@
+//! Tables that have a column for each cell.
+
+use super::*;
+
+fn headings(prefix: &str) -> String {
+    (0..81).map(|cell| format!("{prefix}{cell}")).collect::<Vec<_>>().join(",")
+}
+
+fn fields(cells: &str) -> String {
+    cells.replace('.', "0").chars().map(String::from).collect::<Vec<_>>().join(",")
+}
+
+#[test]
+fn the_header_says_which_columns_are_cells() {
+    for prefix in ["c", "cell_", ""] {
+        let (names, cells) = (headings(prefix), fields(PUZZLE));
+        for (text, id) in [
+            (format!("{names}\n{cells}"), ""),
+            (format!("{names},difficulty\n{cells},3"), ""),
+            (format!(",{names}\n4,{cells},"), "4"),
+            (format!("note,id,{names},rating\n\"a, b\",4,{cells},3"), "4"),
+        ] {
+            let found: Vec<_> = entries(&text).iter().map(|e| (e.id.clone(), show(e))).collect();
+            assert_eq!(found, [(id.into(), PUZZLE.into())], "{text}");
+        }
+    }
+}
+
+#[test]
+fn a_second_run_of_columns_is_the_answer() {
+    let (names, cells) = ([headings("p"), headings("s")].join(","), fields(OTHER));
+    let text = format!("{names}\n{cells},{}\n{cells}{}", fields(SOLUTION), ",".repeat(81));
+    let answers: Vec<_> = entries(text).into_iter().map(|entry| entry.answer).collect();
+    assert_eq!(answers, [SOLUTION.as_bytes(), b""]);
+}
+
+#[test]
+fn a_short_row_does_not_take_its_id_for_a_cell() {
+    let text = format!("id,{}\n2,{}\n3,{}", headings("c"), fields(&PUZZLE[..80]), fields(OTHER));
+    assert_eq!(boards(text), ["2: 81 fields, but the header has 82", OTHER]);
+}
