@@ -1,9 +1,8 @@
 //! Recognises the text that stands around boards.
 
 use super::{
-    cells::Cells,
     choose::{Name, Role},
-    row::{self, Break},
+    row::Break,
 };
 
 /// Whether `text` is plainly about boards, so that it is no damage even among them: `Grid 01`,
@@ -37,12 +36,6 @@ pub(super) fn assigned(text: &str) -> Option<&str> {
     let is_name =
         name.trim_end().ends_with(['=', ':', '(']) && !name.contains(['"', '{', '[', ',']);
     is_name.then(|| list.trim_end_matches([')', ';']))
-}
-
-/// Whether these are the headings 0, 1, 2 and so on, above a field for each cell.
-pub(super) fn is_column_numbers(cells: &Cells) -> bool {
-    let codes = cells.codes.trim_ascii();
-    cells.spaced && codes.len() >= 36 && row::counts_up(codes[..36].iter().copied())
 }
 
 /// Whether this is the row of sums that a spreadsheet puts below a table.

@@ -142,11 +142,8 @@ impl Table {
             self.columns = self.bind(line, &cells)?;
         }
         // A row of units may follow the header, and a sentence may follow the last row.
-        let is_unit = |field: &String| {
-            matches!(&field[..], "" | "-") || field.starts_with(['(', '[']) && field.len() < 30
-        };
         let is_sentence = !is_aligned && fields.len() == 1 && text.trim().contains(' ');
-        if is_sentence || !self.is_bound() && fields.iter().all(is_unit) {
+        if is_sentence || !self.is_bound() && fields.iter().all(|field| is_unit(field)) {
             return Ok(None);
         }
         let named = || self.names().position(|name| name.role == Role::Puzzle && name.exact);
@@ -228,6 +225,11 @@ impl Table {
             _ => Vec::new(),
         }
     }
+}
+
+/// Whether a field could be in a row of units below the header.
+pub(super) fn is_unit(field: &str) -> bool {
+    matches!(field, "" | "-") || field.starts_with(['(', '[']) && field.len() < 30
 }
 
 /// Whether a field says that there is no answer.

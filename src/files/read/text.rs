@@ -11,7 +11,7 @@ use super::{
     row::{self, Break, Row},
     source::Wait,
     table::Table,
-    wide::Wide,
+    wide::{Wide, is_wide},
 };
 
 pub(super) fn read<'a>(
@@ -177,7 +177,9 @@ impl Reader<'_> {
             return false;
         };
         // An id such as #12 does not make its row a comment.
-        rest.starts_with(' ') || !self.table.as_mut().is_some_and(|table| table.has_board(text))
+        let is_row = self.wide.is_some() && is_wide(text)
+            || self.table.as_mut().is_some_and(|table| table.has_board(text));
+        rest.starts_with(' ') || !is_row
     }
 
     fn read_row(&mut self, row: Row) -> Result<(), Error> {
@@ -223,8 +225,9 @@ impl Reader<'_> {
             self.grids.part(Break::Text);
             return Ok(());
         }
-        if let Some(draft) = self.wide.as_mut().and_then(|wide| wide.parse(number, text)) {
-            return self.push(&draft);
+        if let Some(wide) = self.wide.as_mut().filter(|_| is_wide(text)) {
+            let draft = wide.parse(number, text).filter(|_| !caption::is_totals(trimmed));
+            return draft.map_or(Ok(()), |draft| self.push(&draft));
         }
         let is_header = |table: &mut Table| !table.is_bound() || table.has_headings(text);
         if self.table.as_mut().is_none_or(is_header)
@@ -248,7 +251,6 @@ impl Reader<'_> {
             self.table.take_if(|table| draft.is_some() && !table.is_bound());
         }
         match draft {
-            Some(draft) if caption::is_column_numbers(&draft.puzzle) => Ok(()),
             Some(draft) if caption::is_totals(trimmed) && !draft.puzzle.is_open() => Ok(()),
             Some(draft) => self.push(&draft),
             None => self.read_caption(number, trimmed),

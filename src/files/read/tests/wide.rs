@@ -39,3 +39,22 @@ fn a_short_row_does_not_take_its_id_for_a_cell() {
     let text = format!("id,{}\n2,{}\n3,{}", headings("c"), fields(&PUZZLE[..80]), fields(OTHER));
     assert_eq!(boards(text), ["2: 81 fields, but the header has 82", OTHER]);
 }
+
+#[test]
+fn columns_that_were_sorted_by_name_are_read_by_number() {
+    let mut columns: Vec<_> =
+        PUZZLE.chars().enumerate().map(|(i, c)| (format!("c{i}"), c.to_string())).collect();
+    columns.sort();
+    let (names, cells): (Vec<_>, Vec<_>) = columns.into_iter().unzip();
+    assert_eq!(boards(format!("{}\n{}", names.join(","), cells.join(","))), [PUZZLE]);
+}
+
+#[test]
+fn a_lost_column_or_a_spreadsheet_error_is_damage_and_units_and_totals_are_not_boards() {
+    let (names, cells) = (headings("c"), fields(PUZZLE));
+    let short = format!("id,{}\n2,{}", names.trim_end_matches(",c80"), fields(&PUZZLE[..80]));
+    assert_eq!(boards(short), ["2: 80 cells, but a 9x9 board has 81"]);
+    assert_starts(&boards(format!("{names}\n#REF!{}\n{cells}", &cells[1..])), &["2: ", PUZZLE]);
+    let text = format!("id,{names}\n-{}\n1,{cells}\nTotal,{cells}", ",-".repeat(81));
+    assert_eq!(boards(text), [PUZZLE]);
+}
