@@ -70,6 +70,7 @@ async fn stream(
     options: SolveOptions,
     events: &mpsc::Sender<(usize, Event)>,
 ) -> Status {
+    // The dispatcher bounds what is unanswered, and so this queue.
     let (sender, requests) = mpsc::unbounded_channel();
     sender.send(SolveBatchRequest { options: Some(options), ..Default::default() }).ok();
     let mut stub = daemon.stub.clone();
