@@ -2,6 +2,8 @@
 
 use std::time::{Duration, Instant};
 
+use cpu_time::ThreadTime;
+
 use super::{Limit, tally::End};
 
 /// Nobody waits for the work any more.
@@ -25,27 +27,32 @@ impl From<End> for Stop {
     }
 }
 
+/// Counts the processor time of the search's thread, so that a busy machine costs a board nothing.
 pub(super) struct Clock<'a, 'w> {
     watch: &'a mut Watch<'w>,
     allowed: Duration,
-    spent: Duration,
-    resumed: Instant,
+    started: ThreadTime,
+    /// Reading a thread's time is a system call, and it cannot run out sooner than wall time does.
+    last_read: Instant,
+    left_at_last_read: Duration,
 }
 
 impl<'a, 'w> Clock<'a, 'w> {
     pub fn start(allowed: Duration, watch: &'a mut Watch<'w>) -> Self {
-        Self { watch, allowed, spent: Duration::ZERO, resumed: Instant::now() }
+        let (started, last_read) = (ThreadTime::now(), Instant::now());
+        Self { watch, allowed, started, last_read, left_at_last_read: allowed }
     }
 
     pub fn spent(&self) -> Duration {
-        self.spent + self.resumed.elapsed()
+        self.started.elapsed()
     }
 
     pub fn check(&mut self) -> Result<(), Stop> {
-        self.spent = self.spent();
-        let watched = (self.watch)();
-        self.resumed = Instant::now();
-        watched.map_err(|Cancelled| Stop::Cancelled)?;
-        if self.spent >= self.allowed { Err(End::Limit(Limit::Time).into()) } else { Ok(()) }
+        (self.watch)().map_err(|Cancelled| Stop::Cancelled)?;
+        if self.last_read.elapsed() >= self.left_at_last_read {
+            self.last_read = Instant::now();
+            self.left_at_last_read = self.allowed.saturating_sub(self.spent());
+        }
+        if self.left_at_last_read.is_zero() { Err(End::Limit(Limit::Time).into()) } else { Ok(()) }
     }
 }

@@ -25,7 +25,7 @@ pub struct Options {
     pub algorithm: Algorithm,
     /// The most search nodes to enter for one board. The root is always entered.
     pub max_recursions: u64,
-    /// The longest time to spend on one board.
+    /// The most processor time to spend on one board.
     pub timeout: Duration,
 }
 

@@ -64,11 +64,11 @@ impl Run {
             }
         }
         if self.kernel.is_none()
-            && let Some((shape, queue)) = self.waiting.pop_first()
+            && let Some((shape, boards)) = self.waiting.pop_first()
         {
             let patience = self.solver.patience.unwrap_or(Patience::for_shape(shape));
-            let job = lanes::Job { shape, queue, options: self.options, patience };
-            self.kernel = Some(lanes::kernel(self.solver.instruction_set, job));
+            let queue = lanes::Queue { shape, boards, options: self.options, patience };
+            self.kernel = Some(lanes::kernel(self.solver.instruction_set, queue));
         }
         self.kernel.take_if(|kernel| !kernel.advance(boards, answers, slow));
     }

@@ -219,6 +219,16 @@ fn a_recursion_budget_is_exact_and_never_passes_for_a_verdict() {
 }
 
 #[test]
+fn time_off_the_processor_does_not_count_against_a_board() {
+    let (timeout, mut watch) = (Duration::from_millis(50), || Ok(()));
+    let mut clock = budget::Clock::start(timeout, &mut watch);
+    std::thread::sleep(2 * timeout);
+    assert!(clock.check().is_ok());
+    while clock.check().is_ok() {}
+    assert!(clock.spent() >= timeout);
+}
+
+#[test]
 fn every_search_obeys_the_timeout_and_cancellation() {
     let boards = parse(&".".repeat(81));
     let endless = Options { solution_limit: u32::MAX, timeout: Duration::MAX, ..Options::DEFAULT };

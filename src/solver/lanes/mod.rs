@@ -66,10 +66,10 @@ impl Patience {
 }
 
 /// Boards of one shape to run through the lanes.
-pub(super) struct Job {
+pub(super) struct Queue {
     pub shape: Shape,
     /// Their positions in the list that [`Kernel::advance`] is given.
-    pub queue: Vec<u32>,
+    pub boards: Vec<u32>,
     pub options: Options,
     pub patience: Patience,
 }
@@ -80,37 +80,37 @@ pub(super) trait Kernel: Send {
     fn advance(&mut self, boards: &Boards, done: &mut Answers, slow: &mut Vec<SlowBoard>) -> bool;
 }
 
-pub(super) fn kernel(instruction_set: InstructionSet, job: Job) -> Box<dyn Kernel> {
+pub(super) fn kernel(instruction_set: InstructionSet, queue: Queue) -> Box<dyn Kernel> {
     #[allow(unused_imports)]
     use fearless_simd::{u16x8, u16x16, u16x32};
 
     match instruction_set.level {
-        _ if job.shape.side() > MAX_NARROW_SIDE => scalar(job),
+        _ if queue.shape.side() > MAX_NARROW_SIDE => scalar(queue),
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-        Level::Avx512(simd) => for_shape::<Wide<_, u16x32<_>>>(simd, job),
+        Level::Avx512(simd) => for_shape::<Wide<_, u16x32<_>>>(simd, queue),
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-        Level::Avx2(simd) => for_shape::<Wide<_, u16x16<_>>>(simd, job),
+        Level::Avx2(simd) => for_shape::<Wide<_, u16x16<_>>>(simd, queue),
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-        Level::Sse4_2(simd) => for_shape::<Wide<_, u16x8<_>>>(simd, job),
+        Level::Sse4_2(simd) => for_shape::<Wide<_, u16x8<_>>>(simd, queue),
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-        Level::Sse2(simd) => for_shape::<Wide<_, u16x8<_>>>(simd, job),
+        Level::Sse2(simd) => for_shape::<Wide<_, u16x8<_>>>(simd, queue),
         #[cfg(target_arch = "aarch64")]
-        Level::Neon(simd) => for_shape::<Wide<_, u16x8<_>>>(simd, job),
-        _ => scalar(job),
+        Level::Neon(simd) => for_shape::<Wide<_, u16x8<_>>>(simd, queue),
+        _ => scalar(queue),
     }
 }
 
 /// The common shapes get their own unrolled code, and the rest share one version.
-fn for_shape<V: Vector>(token: V::Token, job: Job) -> Box<dyn Kernel> {
-    match (job.shape.box_rows(), job.shape.box_cols()) {
-        (3, 3) => Box::new(Rounds::<V, _, 3>::new(token, Fixed::<3, 3>, job)),
-        (4, 4) => Box::new(Rounds::<V, _, 4>::new(token, Fixed::<4, 4>, job)),
-        _ => Box::new(Rounds::<V, _, { MAX_NARROW_SIDE / 2 }>::new(token, Any(job.shape), job)),
+fn for_shape<V: Vector>(token: V::Token, queue: Queue) -> Box<dyn Kernel> {
+    match (queue.shape.box_rows(), queue.shape.box_cols()) {
+        (3, 3) => Box::new(Rounds::<V, _, 3>::new(token, Fixed::<3, 3>, queue)),
+        (4, 4) => Box::new(Rounds::<V, _, 4>::new(token, Fixed::<4, 4>, queue)),
+        _ => Box::new(Rounds::<V, _, { MAX_NARROW_SIDE / 2 }>::new(token, Any(queue.shape), queue)),
     }
 }
 
-fn scalar(job: Job) -> Box<dyn Kernel> {
-    Box::new(Rounds::<Scalar, _, MAX_BOX_SIDE>::new((), Any(job.shape), job))
+fn scalar(queue: Queue) -> Box<dyn Kernel> {
+    Box::new(Rounds::<Scalar, _, MAX_BOX_SIDE>::new((), Any(queue.shape), queue))
 }
 
 /// Sweeps one board's candidates until nothing changes, and says whether it may have a solution.

@@ -5,8 +5,10 @@ use std::{
     time::{Duration, Instant},
 };
 
+use cpu_time::ThreadTime;
+
 use super::{
-    Job, Kernel,
+    Kernel, Queue,
     geometry::Geometry,
     lane::{Exit, Lane, frame_len},
     survey::Survey,
@@ -28,8 +30,8 @@ const CELLS_PER_ADVANCE: usize = 64 * 81;
 pub(super) struct Rounds<V: Vector, G, const N: usize> {
     token: V::Token,
     geometry: G,
-    job: Job,
-    /// How many boards of the job's queue have entered.
+    queue: Queue,
+    /// How many boards of the queue have entered.
     started: usize,
     grid: Vec<V>,
     lanes: Vec<Lane<V::Set>>,
@@ -41,6 +43,12 @@ pub(super) struct Rounds<V: Vector, G, const N: usize> {
     /// The rounds so far, each counted once for every busy lane.
     lane_rounds: u64,
     elapsed: Duration,
+    /// The processor time of the rounds that were timed, and their number.
+    timed: (Duration, u64),
+    /// The rounds that each answer of this advance took.
+    answered_after: Vec<u64>,
+    /// The boards that stalled in this advance, with their rounds.
+    stalled_after: Vec<(SlowBoard, u64)>,
 }
 
 /// The lanes that need serving after a round, a bit each.
@@ -52,60 +60,71 @@ struct Verdicts {
 
 impl<V: Vector, G: Geometry, const N: usize> Kernel for Rounds<V, G, N> {
     fn advance(&mut self, boards: &Boards, done: &mut Answers, slow: &mut Vec<SlowBoard>) -> bool {
-        let (start, done_before, slow_before) = (Instant::now(), done.len(), slow.len());
+        let rounds = CELLS_PER_ADVANCE / self.geometry.shape().cells();
+        let (start, first_round, done_before) = (Instant::now(), self.round, done.len());
+        // Reading the thread's time costs more than an easy board, and only an old one needs it.
+        let is_old = |lane: usize| self.round - self.lanes[lane].since >= rounds as u64;
+        let processor = each(self.busy).any(is_old).then(ThreadTime::now);
         V::enable(
             self.token,
             #[inline(always)]
             || {
-                for _ in 0..CELLS_PER_ADVANCE / self.geometry.shape().cells() {
+                for _ in 0..rounds {
                     self.fill_idle_lanes(boards);
                     if self.busy == 0 {
                         break;
                     }
-                    self.round(boards, done, slow);
+                    self.round(boards, done);
                 }
             },
         );
         self.elapsed += start.elapsed();
+        if let Some(processor) = processor {
+            self.timed.0 += processor.elapsed();
+            self.timed.1 += self.round - first_round;
+        }
 
         // A board's time in its lane counts against its timeout, though it shares that time.
-        let round_time = self.elapsed.div_f64(self.round.max(1) as f64);
+        let round_time = self.timed.0.div_f64(self.timed.1.max(1) as f64);
         for lane in each(self.busy) {
             let rounds = self.round - self.lanes[lane].since;
-            if round_time.mul_f64(rounds as f64) >= self.job.options.timeout {
-                self.retire(lane, End::Limit(Limit::Time).into(), boards, done, slow);
+            if round_time.mul_f64(rounds as f64) >= self.queue.options.timeout {
+                self.retire(lane, End::Limit(Limit::Time).into(), boards, done);
             }
         }
 
-        // Until here, `solve_nanos` counts the board's rounds.
         let share_picos =
             (self.elapsed.as_nanos() * 1000 / u128::from(self.lane_rounds.max(1))) as u64;
         let to_nanos = |rounds: u64| rounds.saturating_mul(share_picos) / 1000;
-        for stats in done.stats_from(done_before) {
-            stats.solve_nanos = to_nanos(stats.solve_nanos);
+        for (stats, rounds) in done.stats_from(done_before).zip(self.answered_after.drain(..)) {
+            stats.solve_nanos = stats.search.map_or(0, |_| to_nanos(rounds));
         }
-        for board in &mut slow[slow_before..] {
-            board.spent = round_time.mul_f64(board.tally.stats.solve_nanos as f64);
-            board.tally.stats.solve_nanos = to_nanos(board.tally.stats.solve_nanos);
+        for (mut board, rounds) in self.stalled_after.drain(..) {
+            board.spent = round_time.mul_f64(rounds as f64);
+            board.tally.stats.solve_nanos = to_nanos(rounds);
+            slow.push(board);
         }
-        self.busy != 0 || self.started < self.job.queue.len()
+        self.busy != 0 || self.started < self.queue.boards.len()
     }
 }
 
 impl<V: Vector, G: Geometry, const N: usize> Rounds<V, G, N> {
-    pub fn new(token: V::Token, geometry: G, job: Job) -> Self {
+    pub fn new(token: V::Token, geometry: G, queue: Queue) -> Self {
         Self {
             token,
             geometry,
             started: 0,
-            grid: vec![V::splat(token, 0); frame_len(job.shape)],
-            lanes: (0..V::LANES).map(|_| Lane::new(job.shape)).collect(),
-            job,
+            grid: vec![V::splat(token, 0); frame_len(queue.shape)],
+            lanes: (0..V::LANES).map(|_| Lane::new(queue.shape)).collect(),
+            queue,
             busy: 0,
             lucky: 0,
             round: 0,
             lane_rounds: 0,
             elapsed: Duration::ZERO,
+            timed: (Duration::ZERO, 0),
+            answered_after: Vec::new(),
+            stalled_after: Vec::new(),
         }
     }
 
@@ -113,9 +132,9 @@ impl<V: Vector, G: Geometry, const N: usize> Rounds<V, G, N> {
     fn fill_idle_lanes(&mut self, boards: &Boards) {
         let all_lanes = u32::MAX >> (MAX_LANES - V::LANES);
         for lane in each(all_lanes & !self.busy) {
-            let Some(&index) = self.job.queue.get(self.started) else { return };
+            let Some(&index) = self.queue.boards.get(self.started) else { return };
             let board = boards.get(index as usize);
-            self.lanes[lane].start(self.geometry.shape(), index, board, self.job.patience);
+            self.lanes[lane].start(self.geometry.shape(), index, board, self.queue.patience);
             self.lanes[lane].since = self.round;
             self.started += 1;
             self.busy |= 1 << lane;
@@ -123,8 +142,8 @@ impl<V: Vector, G: Geometry, const N: usize> Rounds<V, G, N> {
     }
 
     #[inline(always)]
-    fn round(&mut self, boards: &Boards, done: &mut Answers, slow: &mut Vec<SlowBoard>) {
-        let (token, shape, options) = (self.token, self.geometry.shape(), self.job.options);
+    fn round(&mut self, boards: &Boards, done: &mut Answers) {
+        let (token, shape, options) = (self.token, self.geometry.shape(), self.queue.options);
         self.round += 1;
         self.lane_rounds += u64::from(self.busy.count_ones());
 
@@ -152,7 +171,7 @@ impl<V: Vector, G: Geometry, const N: usize> Rounds<V, G, N> {
             let pairs = survey.best_pairs(token, shape, grid);
             for lane in each(stuck | (self.lucky & pairs.lanes())) {
                 if let Err(exit) = self.lanes[lane].guess(shape, pairs.cell(lane), &options) {
-                    self.retire(lane, exit, boards, done, slow);
+                    self.retire(lane, exit, boards, done);
                 } else {
                     self.lucky |= u32::from(self.lanes[lane].is_lucky()) << lane;
                 }
@@ -160,38 +179,33 @@ impl<V: Vector, G: Geometry, const N: usize> Rounds<V, G, N> {
         }
         for lane in each(dead) {
             if let Err(exit) = self.lanes[lane].dead_end(&options) {
-                self.retire(lane, exit, boards, done, slow);
+                self.retire(lane, exit, boards, done);
             }
         }
         for lane in each(solved) {
-            if let Err(exit) = self.lanes[lane].solution(shape, &options, self.job.patience) {
-                self.retire(lane, exit, boards, done, slow);
+            if let Err(exit) = self.lanes[lane].solution(shape, &options, self.queue.patience) {
+                self.retire(lane, exit, boards, done);
             }
         }
     }
 
     #[inline(always)]
-    fn retire(
-        &mut self,
-        lane: usize,
-        exit: Exit,
-        boards: &Boards,
-        done: &mut Answers,
-        slow: &mut Vec<SlowBoard>,
-    ) {
+    fn retire(&mut self, lane: usize, exit: Exit, boards: &Boards, done: &mut Answers) {
         self.busy &= !(1 << lane);
         self.lucky &= self.busy;
         let lane = &mut self.lanes[lane];
-        lane.tally.stats.solve_nanos = self.round - lane.since;
+        let rounds = self.round - lane.since;
         match exit {
             Exit::End(end) => {
                 done.push(boards.get(lane.tally.board as usize), &lane.tally, Search::Lanes, end);
+                self.answered_after.push(rounds);
             }
-            Exit::Stalled => slow.push(SlowBoard {
-                search: SlowSearch::Learning(lane.unexplored(self.job.shape)),
-                tally: mem::take(&mut lane.tally),
-                spent: Duration::ZERO,
-            }),
+            Exit::Stalled => {
+                let search = SlowSearch::Learning(lane.unexplored(self.queue.shape));
+                let tally = mem::take(&mut lane.tally);
+                self.stalled_after
+                    .push((SlowBoard { search, tally, spent: Duration::ZERO }, rounds));
+            }
         }
     }
 }
