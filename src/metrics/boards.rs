@@ -58,7 +58,8 @@ impl<const FIRST: u32, const STEP: u32, const N: usize> Powers<FIRST, STEP, N> {
     }
 
     fn encode(&self, mut encoder: MetricEncoder<'_>, per_unit: f64) -> fmt::Result {
-        let bound = |bucket| Self::bound(bucket).map_or(f64::MAX, |bound| bound as f64 / per_unit);
+        let bound =
+            |bucket| Self::bound(bucket).map_or(f64::INFINITY, |bound| bound as f64 / per_unit);
         let buckets: Vec<_> = (0..N).map(|bucket| (bound(bucket), self.buckets[bucket])).collect();
         let count = self.buckets.iter().sum();
         encoder.encode_histogram::<NoLabelSet>(self.sum as f64 / per_unit, count, &buckets, None)

@@ -1,6 +1,6 @@
-//! The standard `process_*` metrics. All but the start time come from `/proc`, where there is one.
+//! The standard `process_*` metrics, as far as the system has them.
 
-use std::{fmt, fs, time::SystemTime};
+use std::{fmt, time::SystemTime};
 
 use prometheus_client::{
     collector::Collector,
@@ -8,11 +8,9 @@ use prometheus_client::{
     metrics::MetricType,
 };
 
-/// Linux reports processor time in these units, whatever the kernel's own tick.
-const TICKS_PER_SECOND: f64 = 100.0;
-
 #[derive(Debug)]
 pub(super) struct Process {
+    /// The system's own figure is in whole seconds, which would hide a quick restart.
     started: SystemTime,
 }
 
@@ -24,62 +22,30 @@ impl Process {
 
 impl Collector for Process {
     fn encode(&self, mut encoder: DescriptorEncoder<'_>) -> fmt::Result {
-        let [stat, status, limits] = ["stat", "status", "limits"]
-            .map(|name| fs::read_to_string(format!("/proc/self/{name}")).unwrap_or_default());
-        if let Some(seconds) = cpu_seconds(&stat) {
+        let process = metrics_process::collector::collect();
+        if let Some(seconds) = process.cpu_seconds_total {
             let help = "User and system processor time.";
             encoder
                 .encode_descriptor("process_cpu_seconds", help, None, MetricType::Counter)?
                 .encode_counter::<NoLabelSet, _, u64>(&seconds, None)?;
         }
-
-        let bytes = |label| number_after(&status, label).map(|kibibytes| kibibytes * 1024.0);
-        let started =
-            self.started.duration_since(SystemTime::UNIX_EPOCH).ok().map(|time| time.as_secs_f64());
-        // The listing holds a descriptor of its own.
-        let open = fs::read_dir("/proc/self/fd").ok().map(|entries| entries.skip(1).count() as f64);
+        let mut gauge = |name, help, value: f64| {
+            encoder.encode_descriptor(name, help, None, MetricType::Gauge)?.encode_gauge(&value)
+        };
+        let started = self.started.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
+        let help = "Start time since the Unix epoch.";
+        gauge("process_start_time_seconds", help, started.as_secs_f64())?;
         for (name, help, value) in [
-            ("process_start_time_seconds", "Start time since the Unix epoch.", started),
-            ("process_resident_memory_bytes", "Resident memory.", bytes("VmRSS:")),
-            ("process_virtual_memory_bytes", "Virtual memory.", bytes("VmSize:")),
-            ("process_threads", "Threads.", number_after(&status, "Threads:")),
-            ("process_open_fds", "Open file descriptors.", open),
-            (
-                "process_max_fds",
-                "The limit on descriptors.",
-                number_after(&limits, "Max open files"),
-            ),
+            ("process_resident_memory_bytes", "Resident memory.", process.resident_memory_bytes),
+            ("process_virtual_memory_bytes", "Virtual memory.", process.virtual_memory_bytes),
+            ("process_threads", "Threads.", process.threads),
+            ("process_open_fds", "Open file descriptors.", process.open_fds),
+            ("process_max_fds", "The limit on descriptors.", process.max_fds),
         ] {
             if let Some(value) = value {
-                encoder
-                    .encode_descriptor(name, help, None, MetricType::Gauge)?
-                    .encode_gauge(&value)?;
+                gauge(name, help, value as f64)?;
             }
         }
         Ok(())
-    }
-}
-
-fn cpu_seconds(stat: &str) -> Option<f64> {
-    // The fields follow the program's name, which may hold anything.
-    let mut fields = stat.rsplit_once(')')?.1.split_whitespace().skip(11).map(str::parse::<f64>);
-    let (user, system) = (fields.next()?.ok()?, fields.next()?.ok()?);
-    Some((user + system) / TICKS_PER_SECOND)
-}
-
-/// The first number on the line that starts with `label`.
-fn number_after(text: &str, label: &str) -> Option<f64> {
-    text.lines().find_map(|line| line.strip_prefix(label))?.split_whitespace().next()?.parse().ok()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn processor_time_is_read_past_an_awkward_program_name() {
-        let stat = "7 (a) b (c) S 1 7 7 0 -1 4194560 900 0 0 0 250 75 3 4 20 0 5 0";
-        assert_eq!(cpu_seconds(stat), Some(3.25));
-        assert_eq!(cpu_seconds(""), None);
     }
 }

@@ -106,7 +106,8 @@ async fn prometheus_counts_what_the_client_received_and_answers_every_query() {
             .unwrap()
             .replace("$instance", ".*")
             .replace("$__rate_interval", "5m");
-        assert!(!prometheus.query(&query).is_empty(), "{query}");
+        let values = prometheus.query(&query);
+        assert!(!values.is_empty() && values.iter().all(|value| value.is_finite()), "{query}");
     }
 
     let text = read("alerts.yml") + &read("dashboard.json");

@@ -1,12 +1,14 @@
 //! The endpoints on the metrics port.
 
 use std::{
+    collections::BTreeSet,
     io::{Read, Write},
     net::TcpStream,
     process::Command,
     time::SystemTime,
 };
 
+use openmetrics_parser::{OpenMetricsValue, openmetrics::parse_openmetrics};
 use sudokud::proto::{SolveBatchResponse, SolveOptions};
 
 use crate::{
@@ -91,6 +93,26 @@ fn the_classic_format_is_the_default_and_open_metrics_is_there_for_the_asking() 
         exchange(&daemon, "GET /metrics HTTP/1.0\r\nAccept: application/openmetrics-text\r\n\r\n");
     assert!(open.contains("content-type: application/openmetrics-text"));
     assert!(open.contains("# TYPE sudokud_boards counter\n") && open.ends_with("# EOF\n"));
+}
+
+#[tokio::test]
+async fn an_open_metrics_parser_reads_the_page_and_every_histogram_is_unbounded() {
+    let daemon = Daemon::start(&[]);
+    batch(&mut daemon.client().await, vec![messages(&[EASY, "nonsense", &".".repeat(36)])]).await;
+    let response =
+        exchange(&daemon, "GET /metrics HTTP/1.0\r\nAccept: application/openmetrics-text\r\n\r\n");
+    let page = parse_openmetrics(response.split_once("\r\n\r\n").unwrap().1).unwrap();
+
+    let mut histograms = BTreeSet::new();
+    for (name, family) in &page.families {
+        for sample in family.iter_samples() {
+            if let OpenMetricsValue::Histogram(histogram) = &sample.value {
+                assert_eq!(histogram.buckets.last().unwrap().upper_bound, f64::INFINITY, "{name}");
+                histograms.insert(name);
+            }
+        }
+    }
+    assert_eq!(histograms.len(), 4, "{histograms:?}");
 }
 
 #[test]
