@@ -8,12 +8,14 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=proto");
     let descriptors = protox::compile(["sudoku/v1/sudoku.proto"], ["proto"])?;
 
-    // Reflection serves these bytes.
+    // Reflection serves these bytes. The details of errors refer to the two well-known types.
+    let mut described = descriptors.clone();
+    let well_known = ["google/protobuf/any.proto", "google/protobuf/duration.proto"];
+    described.file.extend(protox::compile(well_known, ["proto"])?.file);
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    fs::write(out.join("descriptors.bin"), descriptors.encode_to_vec())?;
+    fs::write(out.join("descriptors.bin"), described.encode_to_vec())?;
 
     tonic_prost_build::configure()
-        .codec_path("crate::wire::Codec")
         .bytes(".sudoku.v1")
         .server_mod_attribute(".", "#[doc(hidden)]")
         .compile_fds(descriptors)?;

@@ -3,18 +3,22 @@
 use std::{
     io::{self, IsTerminal},
     process::ExitCode,
+    time::Duration,
 };
 
 use tokio::runtime::{Builder, Runtime};
 use tracing_appender::non_blocking::{NonBlockingBuilder, WorkerGuard};
 use tracing_subscriber::{EnvFilter, filter::LevelFilter};
 
-use super::signals::Signals;
+use super::signals::{self, Signals};
 use crate::server::{Config, Server};
 
-/// The workers that one thread of each kind keeps supplied with 17-clue boards.
-const WORKERS_PER_SOCKET_THREAD: usize = 8;
-const WORKERS_PER_STREAM_THREAD: usize = 2;
+/// The workers that one thread for the sockets keeps supplied with 17-clue boards.
+const WORKERS_PER_SOCKET_THREAD: usize = 4;
+
+/// How often the allocator is told to give its free pages back. It does that by itself only while
+/// it is in use.
+const TRIM_INTERVAL: Duration = Duration::from_secs(2);
 
 /// Lines that wait for a slow log reader. Past this they are dropped, and no call waits.
 const MAX_WAITING_LOG_LINES: usize = 8192;
@@ -37,31 +41,36 @@ enum LogFormat {
 
 pub(super) fn run(args: &Args) -> Result<ExitCode, String> {
     let _flush_on_exit = start_logging(args.log_format);
-    let (sockets, streams) = runtimes(args.config.engine.workers())
+    let runtime = runtime(args.config.engine.workers())
         .map_err(|error| format!("cannot start the runtime: {error}"))?;
-    sockets.block_on(async {
-        let mut signals =
-            Signals::watch().map_err(|error| format!("cannot watch for signals: {error}"))?;
-        let server = Server::bind(&args.config, streams.handle().clone())
-            .await
-            .map_err(|error| error.to_string())?;
+    runtime.block_on(async {
+        let unwatched = |error| format!("cannot watch for signals: {error}");
+        let mut signals = Signals::watch().map_err(unwatched)?;
+        let server = Server::bind(&args.config).await.map_err(|error| error.to_string())?;
+        signals::on_hangup(server.reloader()).map_err(unwatched)?;
+        tokio::spawn(trim_memory());
         server.run(async || signals.next().await).await;
         Ok(ExitCode::SUCCESS)
     })
 }
 
-/// One runtime for the sockets and the unary calls, and one to decode and encode the streams. Easy
-/// boards can keep the second full, and a unary call on it would wait at each of its steps.
-fn runtimes(workers: usize) -> io::Result<(Runtime, Runtime)> {
-    let threaded = |name, threads| {
-        Builder::new_multi_thread().worker_threads(threads).thread_name(name).enable_all().build()
-    };
-    let sockets = match workers.div_ceil(WORKERS_PER_SOCKET_THREAD) {
+fn runtime(workers: usize) -> io::Result<Runtime> {
+    match workers.div_ceil(WORKERS_PER_SOCKET_THREAD) {
         // With no sibling to wake, a round trip is shorter.
-        1 => Builder::new_current_thread().enable_all().build()?,
-        threads => threaded("sockets", threads)?,
-    };
-    Ok((sockets, threaded("streams", workers.div_ceil(WORKERS_PER_STREAM_THREAD))?))
+        1 => Builder::new_current_thread().enable_all().build(),
+        threads => Builder::new_multi_thread()
+            .worker_threads(threads)
+            .thread_name("sockets")
+            .enable_all()
+            .build(),
+    }
+}
+
+async fn trim_memory() {
+    loop {
+        tokio::time::sleep(TRIM_INTERVAL).await;
+        mimalloc::collect(true);
+    }
 }
 
 fn start_logging(format: LogFormat) -> WorkerGuard {

@@ -1,4 +1,4 @@
-//! Requests to stop.
+//! Requests to stop, and to reload.
 
 use std::io;
 
@@ -26,4 +26,21 @@ impl Signals {
             _ = self.1.recv() => {}
         }
     }
+}
+
+/// Calls `reload`, which may block, after each SIGHUP.
+#[cfg(unix)]
+pub(super) fn on_hangup(reload: impl Fn() + Clone + Send + 'static) -> io::Result<()> {
+    let mut hangups = signal(SignalKind::hangup())?;
+    tokio::spawn(async move {
+        while hangups.recv().await.is_some() {
+            let _ = tokio::task::spawn_blocking(reload.clone()).await;
+        }
+    });
+    Ok(())
+}
+
+#[cfg(not(unix))]
+pub(super) fn on_hangup(_: impl Fn()) -> io::Result<()> {
+    Ok(())
 }

@@ -1,11 +1,11 @@
 //! The metrics that move with every board.
 //!
 //! The library's histogram takes a lock for each observation, which costs a fair part of solving an
-//! easy board. These are plain counts under one lock that is taken once for a whole response.
+//! easy board. So a response carries plain [`Counts`], which are added to the totals as it leaves.
 
 use std::{
     fmt,
-    sync::{Mutex, MutexGuard, PoisonError},
+    sync::{Mutex, PoisonError},
 };
 
 use prometheus_client::{
@@ -53,6 +53,11 @@ impl<const FIRST: u32, const STEP: u32, const N: usize> Powers<FIRST, STEP, N> {
         self.sum = self.sum.wrapping_add(value);
     }
 
+    fn add(&mut self, other: &Self) {
+        self.sum = self.sum.wrapping_add(other.sum);
+        add_each(&mut self.buckets, &other.buckets);
+    }
+
     fn bound(bucket: usize) -> Option<u64> {
         (bucket < N - 1).then(|| 1 << (FIRST + STEP * bucket as u32))
     }
@@ -71,11 +76,67 @@ type Recursions = Powers<0, 1, 26>;
 /// From 256 nanoseconds to 69 seconds.
 type Nanos = Powers<8, 2, 16>;
 
+fn add_each(totals: &mut [u64], counts: &[u64]) {
+    totals.iter_mut().zip(counts).for_each(|(total, count)| *total += count);
+}
+
+/// The counts for the boards of one side.
 #[derive(Clone, Copy, Debug)]
 struct Side {
     verdicts: [u64; VERDICTS.len()],
     recursions: Recursions,
     nanos: Nanos,
+    generated: u64,
+}
+
+impl Side {
+    const EMPTY: Self =
+        Self { verdicts: [0; _], recursions: Powers::EMPTY, nanos: Powers::EMPTY, generated: 0 };
+}
+
+/// What one response adds to the metrics.
+#[derive(Debug, Default)]
+pub(crate) struct Counts {
+    sides: Vec<(usize, Side)>,
+}
+
+impl Counts {
+    #[inline]
+    pub fn answered(&mut self, shape: Shape, answer: &Answer) {
+        let side = self.side(shape.side());
+        side.verdicts[answer.outcome as usize] += 1;
+        if answer.stats.search.is_some() {
+            side.recursions.observe(answer.stats.recursion_count);
+            side.nanos.observe(answer.stats.solve_nanos);
+        }
+    }
+
+    pub fn malformed(&mut self) {
+        self.side(UNKNOWN_SIDE).verdicts[MALFORMED] += 1;
+    }
+
+    pub fn generated(&mut self, shape: Shape, puzzles: usize) {
+        self.side(shape.side()).generated += puzzles as u64;
+    }
+
+    pub fn append(&mut self, mut other: Self) {
+        self.sides.append(&mut other.sides);
+    }
+
+    /// The memory that these counts take.
+    pub fn bytes(&self) -> usize {
+        self.sides.capacity() * size_of::<(usize, Side)>()
+    }
+
+    #[inline]
+    fn side(&mut self, side: usize) -> &mut Side {
+        let place = self.sides.iter().position(|(known, _)| *known == side).unwrap_or_else(|| {
+            self.sides.reserve_exact(1);
+            self.sides.push((side, Side::EMPTY));
+            self.sides.len() - 1
+        });
+        &mut self.sides[place].1
+    }
 }
 
 type Sides = [Side; Shape::MAX_SIDE + 1];
@@ -85,44 +146,36 @@ pub(crate) struct BoardMetrics(Mutex<Sides>);
 
 impl Default for BoardMetrics {
     fn default() -> Self {
-        let side = Side { verdicts: [0; _], recursions: Powers::EMPTY, nanos: Powers::EMPTY };
-        Self(Mutex::new([side; _]))
-    }
-}
-
-/// Holds the lock while a run of boards is counted.
-pub(crate) struct Recorder<'a>(MutexGuard<'a, Sides>);
-
-impl Recorder<'_> {
-    pub fn answered(&mut self, shape: Shape, answer: &Answer) {
-        let side = &mut self.0[shape.side()];
-        side.verdicts[answer.outcome as usize] += 1;
-        if answer.stats.search.is_some() {
-            side.recursions.observe(answer.stats.recursion_count);
-            side.nanos.observe(answer.stats.solve_nanos);
-        }
-    }
-
-    pub fn malformed(&mut self) {
-        self.0[UNKNOWN_SIDE].verdicts[MALFORMED] += 1;
+        Self(Mutex::new([Side::EMPTY; _]))
     }
 }
 
 impl BoardMetrics {
-    pub fn recorder(&self) -> Recorder<'_> {
-        Recorder(self.0.lock().unwrap_or_else(PoisonError::into_inner))
+    pub fn add(&self, counts: &Counts) {
+        let mut sides = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        for (side, counts) in &counts.sides {
+            let totals = &mut sides[*side];
+            add_each(&mut totals.verdicts, &counts.verdicts);
+            totals.recursions.add(&counts.recursions);
+            totals.nanos.add(&counts.nanos);
+            totals.generated += counts.generated;
+        }
+    }
+
+    fn snapshot(&self) -> Sides {
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The boards of all sides, by verdict.
     pub fn totals(&self) -> impl Iterator<Item = (Verdict, u64)> {
-        let sides = *self.recorder().0;
+        let sides = self.snapshot();
         let total = move |index: usize| sides.iter().map(|side| side.verdicts[index]).sum();
         VERDICTS.into_iter().enumerate().map(move |(index, (verdict, _))| (verdict, total(index)))
     }
 
     /// Each bucket's upper bound, and its boards of all sides.
     pub fn recursions(&self) -> impl Iterator<Item = (u64, u64)> {
-        let sides = *self.recorder().0;
+        let sides = self.snapshot();
         (0..Recursions::EMPTY.buckets.len()).map(move |bucket| {
             let boards = sides.iter().map(|side| side.recursions.buckets[bucket]).sum();
             (Recursions::bound(bucket).unwrap_or(u64::MAX), boards)
@@ -132,7 +185,7 @@ impl BoardMetrics {
 
 impl Collector for BoardMetrics {
     fn encode(&self, mut encoder: DescriptorEncoder<'_>) -> fmt::Result {
-        let sides = *self.recorder().0;
+        let sides = self.snapshot();
         // A side appears with its first board. 9x9 is there from the start, so that a rate sees it.
         let shown = |&(side, counts): &(usize, &Side)| {
             side == Shape::CLASSIC.side() || counts.verdicts[..MALFORMED].iter().any(|&n| n > 0)
@@ -166,6 +219,16 @@ impl Collector for BoardMetrics {
         let mut family = encoder.encode_descriptor(name, help, None, MetricType::Histogram)?;
         for (side, counts) in &shown {
             counts.nanos.encode(family.encode_family(&[("side", side.as_str())])?, 1e9)?;
+        }
+
+        let (name, help) = ("sudokud_puzzles_generated", "Puzzles sent by Generate.");
+        let mut family = encoder.encode_descriptor(name, help, None, MetricType::Counter)?;
+        for (side, counts) in sides.iter().enumerate() {
+            if side == Shape::CLASSIC.side() || counts.generated > 0 {
+                family
+                    .encode_family(&[("side", side)])?
+                    .encode_counter::<NoLabelSet, _, u64>(&counts.generated, None)?;
+            }
         }
         Ok(())
     }

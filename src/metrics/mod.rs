@@ -1,6 +1,7 @@
 //! Typed handles on the daemon's metrics. No label takes a value that a caller chooses.
 
 mod boards;
+mod clients;
 mod process;
 mod rpc;
 
@@ -18,10 +19,11 @@ use prometheus_client::{
 };
 
 pub(crate) use self::{
-    boards::{BoardMetrics, Recorder, Verdict},
+    boards::{BoardMetrics, Counts, Verdict},
+    clients::{ClientLabels, ClientMetrics},
     rpc::{Method, RpcMetrics},
 };
-use crate::{board::Shape, solver::InstructionSet};
+use crate::solver::InstructionSet;
 
 type Labels<const N: usize> = [(&'static str, &'static str); N];
 
@@ -39,11 +41,14 @@ pub(crate) enum Rejection {
     Unauthenticated,
     TlsHandshake,
     ShuttingDown,
+    Memory,
+    Displaced,
+    NotGrpc,
 }
 
 impl Rejection {
     /// The labels, in the order of the variants.
-    const REASONS: [&str; 11] = [
+    const REASONS: [&str; 14] = [
         "unary_calls",
         "streams",
         "probes",
@@ -55,6 +60,9 @@ impl Rejection {
         "unauthenticated",
         "tls_handshake",
         "shutting_down",
+        "memory",
+        "displaced",
+        "not_grpc",
     ];
 }
 
@@ -86,13 +94,15 @@ pub(crate) struct Metrics {
     pub boards_in_flight: Gauge,
     pub open_streams: Gauge,
     pub open_connections: Gauge,
-    generated: Family<[(&'static str, usize); 1], Counter>,
+    pub memory_reserved: Gauge,
+    pub clients: ClientLabels,
+    pub certificate_expiry: Gauge,
     rejected: [Counter; Rejection::REASONS.len()],
     registry: Registry,
 }
 
 impl Metrics {
-    pub fn new(instruction_set: InstructionSet) -> Self {
+    pub fn new(instruction_set: InstructionSet, has_tls: bool) -> Self {
         let mut registry = Registry::default();
         let rpc = RpcMetrics::register(&mut registry);
         let boards = Arc::new(BoardMetrics::default());
@@ -102,11 +112,13 @@ impl Metrics {
 
         let own = registry.sub_registry_with_prefix("sudokud");
         let pool = PoolMetrics::default();
-        let [boards_in_flight, open_streams, open_connections] = [(); 3].map(|()| Gauge::default());
+        let [boards_in_flight, open_streams, open_connections, memory_reserved] =
+            [(); 4].map(|()| Gauge::default());
         for (name, help, gauge) in [
             ("boards_in_flight", "Boards taken in whose results have not left", &boards_in_flight),
-            ("open_streams", "Open SolveBatch and Generate calls", &open_streams),
+            ("open_streams", "Open batch and Generate calls", &open_streams),
             ("open_connections", "Open gRPC connections", &open_connections),
+            ("memory_reserved_bytes", "What is held of the memory budget", &memory_reserved),
             ("workers", "Worker threads", &pool.workers),
             ("workers_busy", "Workers that are solving", &pool.busy_workers),
             ("queued_tasks", "Pieces of work that wait for a worker", &pool.queued_tasks),
@@ -129,9 +141,12 @@ impl Metrics {
             Rejection::REASONS.map(|reason| by_reason.get_or_create_owned(&[("reason", reason)]));
         own.register("rejected", "Calls and connections refused or cut short", by_reason);
 
-        let generated = Family::default();
-        generated.get_or_create_owned(&[("side", Shape::CLASSIC.side())]);
-        own.register("puzzles_generated", "Puzzles sent by Generate", generated.clone());
+        let clients = ClientLabels::register(own);
+        let certificate_expiry = Gauge::default();
+        if has_tls {
+            let help = "When the daemon's certificate expires, since the Unix epoch";
+            own.register("tls_certificate_expiry_seconds", help, certificate_expiry.clone());
+        }
 
         let build = Family::<Labels<2>, Gauge>::default();
         let labels =
@@ -146,14 +161,12 @@ impl Metrics {
             boards_in_flight,
             open_streams,
             open_connections,
-            generated,
+            memory_reserved,
+            clients,
+            certificate_expiry,
             rejected,
             registry,
         }
-    }
-
-    pub fn generated(&self, shape: Shape, puzzles: usize) {
-        self.generated.get_or_create(&[("side", shape.side())]).inc_by(puzzles as u64);
     }
 
     pub fn reject(&self, reason: Rejection) {

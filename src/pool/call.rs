@@ -11,37 +11,61 @@ use std::{
     time::Instant,
 };
 
-use super::{Class, Shared, Task, lock, schedule::Entry, seat::Seated};
-use crate::solver::Watch;
+use super::{
+    Account, Shared, Task, lock,
+    schedule::Entry,
+    seat::{Needs, Seats},
+};
+use crate::solver::{Cancelled, Watch};
 
 /// One of the call's tasks panicked, or could not get a thread.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Failed;
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Class {
+    /// Its caller's next call tends to follow at once, so a worker stays awake for it.
+    Unary,
+    Stream,
+}
+
 /// What the workers know of a call.
 pub(super) struct Owner {
     pub id: u64,
     pub class: Class,
-    pub cancelled: AtomicBool,
+    pub shared: Arc<Shared>,
+    pub account: Account,
+    pub seats: Seats,
+    cancelled: AtomicBool,
     failed: AtomicBool,
     waker: Mutex<Option<Waker>>,
 }
 
 impl Owner {
+    pub fn is_cancelled(&self) -> bool {
+        self.cancelled.load(Ordering::SeqCst)
+    }
+
     pub fn fail(&self) {
         self.failed.store(true, Ordering::Release);
         self.wake();
     }
 
+    pub fn enqueue(self: &Arc<Self>, task: Box<dyn Task>, is_slow: bool) {
+        let (owner, submitted) = (Arc::clone(self), Some(Instant::now()));
+        self.shared.update(|schedule| schedule.submit(Entry { task, owner, submitted, is_slow }));
+    }
+
     fn wake(&self) {
         let waker = lock(&self.waker).take();
-        waker.into_iter().for_each(Waker::wake);
+        if let Some(waker) = waker {
+            waker.wake();
+        }
     }
 }
 
 /// Submits tasks for a call, and sends it what they produce.
 pub(crate) struct Sender<T> {
-    shared: Arc<Shared>,
     owner: Arc<Owner>,
     /// Every value stands for admitted work, so admission bounds this.
     mailbox: Arc<Mutex<VecDeque<T>>>,
@@ -49,30 +73,32 @@ pub(crate) struct Sender<T> {
 
 impl<T> Clone for Sender<T> {
     fn clone(&self) -> Self {
-        let Self { shared, owner, mailbox } = self;
-        Self { shared: shared.clone(), owner: owner.clone(), mailbox: mailbox.clone() }
+        Self { owner: self.owner.clone(), mailbox: self.mailbox.clone() }
     }
 }
 
 impl<T> Sender<T> {
+    pub fn account(&self) -> &Account {
+        &self.owner.account
+    }
+
     pub fn send(&self, value: T) {
         lock(&self.mailbox).push_back(value);
         self.owner.wake();
     }
 
     pub fn submit(&self, task: impl Task) {
-        self.enqueue(Box::new(task), false);
+        self.owner.enqueue(Box::new(task), false);
     }
 
-    /// Submits work that runs in one call, and polls its watch at short intervals.
-    pub fn submit_slow(&self, job: impl FnOnce(&mut Watch<'_>) + Send + 'static) {
-        self.enqueue(Box::new(Seated::new(Box::new(job))), true);
-    }
-
-    fn enqueue(&self, task: Box<dyn Task>, needs_seat: bool) {
-        let (owner, submitted) = (Arc::clone(&self.owner), Some(Instant::now()));
-        self.shared
-            .update(|schedule| schedule.submit(Entry { task, owner, submitted, needs_seat }));
+    /// Submits work that runs in one call, and polls its watch at short intervals. If memory is
+    /// short, the watch may cancel it, and it is then started again later.
+    pub fn submit_slow(
+        &self,
+        needs: Needs,
+        search: impl FnMut(&mut Watch<'_>) -> Result<(), Cancelled> + Send + 'static,
+    ) {
+        Seats::submit(&self.owner, needs, Box::new(search));
     }
 }
 
@@ -82,23 +108,32 @@ pub(crate) struct Call<T> {
 }
 
 impl<T> Call<T> {
-    pub(super) fn open(shared: Arc<Shared>, class: Class) -> Self {
+    pub(super) fn open(shared: Arc<Shared>, account: Account, class: Class) -> Self {
+        let id = lock(&shared.schedule).open();
         let owner = Arc::new(Owner {
-            id: lock(&shared.schedule).open(),
+            id,
             class,
+            shared,
+            account,
+            seats: Seats::default(),
             cancelled: AtomicBool::new(false),
             failed: AtomicBool::new(false),
             waker: Mutex::new(None),
         });
-        Self { sender: Sender { shared, owner, mailbox: Arc::default() } }
+        Self { sender: Sender { owner, mailbox: Arc::default() } }
     }
 
     pub fn sender(&self) -> &Sender<T> {
         &self.sender
     }
 
+    #[cfg(test)]
+    pub(super) fn owner(&self) -> &Owner {
+        &self.sender.owner
+    }
+
     pub fn poll_recv(&mut self, cx: &Context<'_>) -> Poll<Result<T, Failed>> {
-        let Sender { owner, mailbox, .. } = &self.sender;
+        let Sender { owner, mailbox } = &self.sender;
         *lock(&owner.waker) = Some(cx.waker().clone());
         match lock(mailbox).pop_front() {
             Some(value) => Poll::Ready(Ok(value)),
@@ -114,8 +149,9 @@ impl<T> Call<T> {
 
 impl<T> Drop for Call<T> {
     fn drop(&mut self) {
-        let Sender { shared, owner, .. } = &self.sender;
-        owner.cancelled.store(true, Ordering::Relaxed);
-        shared.update(|schedule| schedule.close(owner));
+        let owner = &self.sender.owner;
+        owner.cancelled.store(true, Ordering::SeqCst);
+        owner.seats.clear();
+        owner.shared.update(|schedule| schedule.close(owner));
     }
 }

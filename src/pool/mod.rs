@@ -1,13 +1,15 @@
-//! The worker threads, and how calls share them.
+//! The worker threads and the memory budget, and how clients and their calls share them.
 //!
-//! Work never holds a worker for long. A [`Task`] returns when its [`Turn`] is over, and the calls
-//! that have work take turns. A search that keeps its state on the call stack runs on a
-//! [seat](seat), which makes it a task like any other.
+//! Work never holds a worker for long. A [`Task`] returns when its [`Turn`] is over, and the
+//! [schedule] says whose turn is next. A search that keeps its state on the call stack runs on a
+//! [seat], which makes it a task like any other.
 
 mod admission;
 mod call;
+mod memory;
 mod schedule;
 mod seat;
+mod share;
 #[cfg(test)]
 mod tests;
 mod worker;
@@ -19,25 +21,38 @@ use std::{
         atomic::{AtomicUsize, Ordering},
     },
     thread,
+    time::Duration,
 };
 
 use self::schedule::Schedule;
 pub(crate) use self::{
     admission::{Admission, Allowance, Permit},
-    call::{Call, Failed, Sender},
-    schedule::Class,
+    call::{Call, Class, Failed, Sender},
+    memory::{Account, Memory, Reservation, Stage},
+    seat::Needs,
+    share::Share,
     worker::Turn,
 };
 use crate::metrics::PoolMetrics;
 
+/// A turn's length while other tasks wait.
+const SLICE: Duration = Duration::from_micros(500);
+
 /// A piece of work that can be put aside and taken up again.
 pub(crate) trait Task: Send + 'static {
     /// Works until it is done, or until [`Turn::is_over`].
-    fn run(&mut self, turn: &Turn) -> Step;
+    fn run(&mut self, turn: &Turn) -> Progress;
 }
 
+impl<F: FnMut(&Turn) -> Progress + Send + 'static> Task for F {
+    fn run(&mut self, turn: &Turn) -> Progress {
+        self(turn)
+    }
+}
+
+/// How a task's turn ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Step {
+pub(crate) enum Progress {
     Done,
     Yield,
 }
@@ -45,10 +60,10 @@ pub(crate) enum Step {
 /// A fixed number of threads, which stop when this is dropped.
 pub(crate) struct Pool {
     shared: Arc<Shared>,
-    workers: usize,
 }
 
 struct Shared {
+    workers: usize,
     schedule: Mutex<Schedule>,
     work_arrived: Condvar,
     /// The schedule's count of tasks that could run now, to read without its lock.
@@ -60,26 +75,28 @@ impl Pool {
     pub fn start(workers: usize, metrics: PoolMetrics) -> io::Result<Self> {
         metrics.workers.set(workers as i64);
         let shared = Arc::new(Shared {
-            schedule: Mutex::new(Schedule::new(workers)),
+            workers,
+            schedule: Mutex::default(),
             work_arrived: Condvar::new(),
             ready: AtomicUsize::new(0),
             metrics,
         });
-        let pool = Self { shared, workers };
+        let pool = Self { shared };
         for index in 0..workers {
             let shared = Arc::clone(&pool.shared);
-            thread::Builder::new().name(format!("worker-{index}")).spawn(|| worker::run(shared))?;
+            let worker = thread::Builder::new().name(format!("worker-{index}"));
+            worker.spawn(move || worker::run(&shared))?;
         }
         Ok(pool)
     }
 
     pub fn workers(&self) -> usize {
-        self.workers
+        self.shared.workers
     }
 
     /// Opens a place in the schedule for one RPC, whose tasks send it values of type `T`.
-    pub fn call<T: Send + 'static>(&self, class: Class) -> Call<T> {
-        Call::open(Arc::clone(&self.shared), class)
+    pub fn call<T: Send + 'static>(&self, account: &Account, class: Class) -> Call<T> {
+        Call::open(Arc::clone(&self.shared), account.clone(), class)
     }
 }
 
@@ -100,8 +117,8 @@ impl Shared {
     }
 
     fn publish(&self, schedule: MutexGuard<'_, Schedule>) {
-        self.ready.store(schedule.ready, Ordering::Relaxed);
-        self.metrics.queued_tasks.set((schedule.ready + schedule.unseated) as i64);
+        let before = self.ready.swap(schedule.ready, Ordering::Relaxed);
+        self.metrics.queued_tasks.inc_by(schedule.ready as i64 - before as i64);
         let wake = schedule.ready > schedule.spinning && schedule.sleeping > 0;
         drop(schedule);
         if wake {
@@ -110,7 +127,7 @@ impl Shared {
     }
 }
 
-/// No task runs under these locks, so a panic cannot leave their contents half changed.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+/// Locks bookkeeping under which no task runs, so that a panic cannot leave it half changed.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -6,11 +6,18 @@ use http::{
     HeaderValue, Method, Request, Response, StatusCode,
     header::{ACCEPT, ALLOW, CONTENT_TYPE},
 };
-use hyper::{body::Incoming, server::conn::http1, service::service_fn};
-use hyper_util::rt::TokioIo;
+use hyper::{body::Incoming, service::service_fn};
+use hyper_util::{
+    rt::{TokioExecutor, TokioIo},
+    server::conn::auto,
+};
 use tokio::{net::TcpListener, sync::Semaphore, time::timeout};
+use tonic::Status;
 
-use super::{daemon::Daemon, transport::next_socket};
+use super::{
+    daemon::Daemon,
+    transport::{headers, next_socket},
+};
 use crate::metrics::Format;
 
 const MAX_CONNECTIONS: usize = 64;
@@ -31,11 +38,12 @@ pub(super) async fn serve(listener: TcpListener, daemon: Arc<Daemon>) {
         let service = service_fn(move |request| {
             std::future::ready(Ok::<_, Infallible>(respond(&daemon, &request)))
         });
-        let connection = http1::Builder::new()
-            .keep_alive(false)
-            .max_buf_size(MAX_REQUEST_BYTES)
-            .serve_connection(TokioIo::new(socket), service);
         tokio::spawn(async move {
+            let mut server = auto::Builder::new(TokioExecutor::new());
+            server.http1().keep_alive(false).max_buf_size(MAX_REQUEST_BYTES);
+            // HTTP/2 is here so that a gRPC client can be told that it has the wrong port.
+            server.http2().max_concurrent_streams(1);
+            let connection = server.serve_connection(TokioIo::new(socket), service);
             let _ = timeout(CONNECTION_TIME, connection).await;
             drop(place);
         });
@@ -43,6 +51,10 @@ pub(super) async fn serve(listener: TcpListener, daemon: Arc<Daemon>) {
 }
 
 fn respond(daemon: &Daemon, request: &Request<Incoming>) -> Response<String> {
+    if headers::check_grpc(request.method(), request.headers()).is_ok() {
+        let cause = "this is the daemon's metrics port: gRPC is at the address of its --listen";
+        return Status::failed_precondition(cause).into_http();
+    }
     let text = |status, line: &str| (status, PLAIN_TEXT, format!("{line}\n"));
     let (status, content_type, body) = match request.uri().path() {
         _ if !matches!(*request.method(), Method::GET | Method::HEAD) => {

@@ -57,12 +57,17 @@ impl Engine {
 #[derive(Clone, Copy, Debug, Args)]
 #[command(next_help_heading = "Limits")]
 pub(crate) struct Limits {
-    /// The largest SolveBatch request, after decompression
+    /// The budget for all that clients can make the daemon hold, such as 512MiB
+    /// [default: 512MiB and 128MiB for each worker, within three quarters of the cgroup's limit]
+    #[arg(long, env = "SUDOKUD_MAX_MEMORY", value_name = "SIZE", value_parser = size)]
+    pub max_memory: Option<usize>,
+
+    /// The largest batch request, after decompression
     #[arg(long, env = "SUDOKUD_MAX_MESSAGE_BYTES", value_name = "N", default_value_t = 4 << 20)]
     #[arg(value_parser = count(1024, 1 << 30))]
     pub max_message_bytes: usize,
 
-    /// SolveBatch and Generate calls open at once
+    /// Batch and Generate calls open at once
     #[arg(long, env = "SUDOKUD_MAX_STREAMS", value_name = "N", default_value_t = 256)]
     #[arg(value_parser = count(1, 1 << 20))]
     pub max_streams: usize,
@@ -91,7 +96,7 @@ pub(crate) struct Limits {
     #[arg(long, env = "SUDOKUD_MAX_TIMEOUT", value_name = "TIME", default_value = "60s", value_parser = time)]
     pub max_timeout: Duration,
 
-    /// End a call whose results go unread, or whose only request does not come, for this long
+    /// End a call whose results go unread, or whose request stops coming, for this long
     #[arg(long, env = "SUDOKUD_STALL_TIMEOUT", value_name = "TIME", default_value = "60s", value_parser = time)]
     pub stall_timeout: Duration,
 
@@ -111,6 +116,8 @@ pub(crate) struct Limits {
 impl Limits {
     /// The longest time that a flag may give, which is as long as `timeout_ms` can say.
     pub const LONGEST: Duration = Duration::from_millis(u32::MAX as u64);
+
+    pub const LEAST_MEMORY: usize = 8 << 20;
 
     pub fn max_boards_per_stream(&self, workers: usize) -> usize {
         self.max_boards_per_stream.unwrap_or(4 * Admission::RESERVED * workers)
@@ -139,12 +146,16 @@ pub(crate) struct Security {
     /// Require the bearer token in this file on every call but health checks
     #[arg(long, env = "SUDOKUD_TOKEN_FILE", value_name = "FILE")]
     pub token_file: Option<PathBuf>,
+
+    /// Name clients, with their tokens, certificates and weights, in this TOML file
+    #[arg(long, env = "SUDOKUD_CLIENTS_FILE", value_name = "FILE")]
+    pub clients_file: Option<PathBuf>,
 }
 
-impl Security {
-    pub fn is_any(&self) -> bool {
-        self.tls_cert.is_some() || self.token_file.is_some()
-    }
+fn size(text: &str) -> Result<usize, String> {
+    let bytes = usize::try_from(text.parse::<bytesize::ByteSize>()?.as_u64()).ok();
+    let allowed = |bytes: &usize| (Limits::LEAST_MEMORY..=usize::MAX / 4).contains(bytes);
+    bytes.filter(allowed).ok_or_else(|| "must be at least 8MiB, with its unit".to_owned())
 }
 
 fn count(least: u64, most: u64) -> RangedU64ValueParser<usize> {

@@ -1,89 +1,122 @@
 //! What every call shares.
 
 use std::{
-    sync::{
-        Arc,
-        atomic::{AtomicU64, Ordering},
-    },
+    sync::{Arc, Mutex},
     time::Instant,
 };
 
+use tokio_rustls::TlsAcceptor;
 use tokio_util::sync::CancellationToken;
-use tonic::{Request, Status};
+use tonic::Status;
 
 use super::{
     StartError,
-    config::{Engine, Limits},
+    config::{Engine, Limits, Security},
+    policy::{FileError, Gate, Tls},
+    sizing::Sizing,
 };
 use crate::{
     metrics::Metrics,
-    pool::{Admission, Failed, Pool},
+    pool::{Admission, Memory, Pool, lock},
     solver::{InstructionSet, Solver},
     wire::{Settings, proto},
 };
 
 pub(super) struct Daemon {
     pub limits: Limits,
+    pub sizing: Sizing,
     pub instruction_set: InstructionSet,
     pub solver: Solver,
     pub pool: Pool,
+    pub memory: Arc<Memory>,
     pub admission: Admission,
-    pub metrics: Metrics,
+    pub gate: Gate,
+    pub metrics: Arc<Metrics>,
     pub started: Instant,
     /// Cancelled when intake stops. Streams then answer what they took, and end UNAVAILABLE.
     pub draining: CancellationToken,
+    /// Cancelled when the drain is over. Calls that are still open then end at once.
+    pub closing: CancellationToken,
+    security: Security,
+    tls: Mutex<Option<TlsAcceptor>>,
 }
 
 impl Daemon {
-    pub fn start(engine: &Engine, limits: Limits) -> Result<Arc<Self>, StartError> {
+    pub fn start(
+        engine: &Engine,
+        mut limits: Limits,
+        security: Security,
+    ) -> Result<Arc<Self>, StartError> {
         let (workers, instruction_set) = (engine.workers(), engine.instruction_set);
-        let metrics = Metrics::new(instruction_set);
-        Ok(Arc::new(Self {
+        let sizing = Sizing::fit(&mut limits, workers);
+        let tls = Tls::read(&security)?;
+        let metrics = Metrics::new(instruction_set, tls.is_some());
+        let memory = Memory::new(sizing.for_clients(), metrics.memory_reserved.clone());
+        let draining = CancellationToken::new();
+        let daemon = Self {
             limits,
+            sizing,
             instruction_set,
             solver: Solver::new(instruction_set),
+            gate: Gate::new(&limits, &security, &metrics, Arc::clone(&memory), draining.clone())?,
             pool: Pool::start(workers, metrics.pool.clone()).map_err(StartError::Workers)?,
+            memory,
             admission: Admission::new(
                 limits.max_boards_in_flight(workers),
                 limits.max_boards_per_stream(workers),
                 metrics.boards_in_flight.clone(),
             ),
-            metrics,
+            metrics: Arc::new(metrics),
             started: Instant::now(),
-            draining: CancellationToken::new(),
-        }))
+            draining,
+            closing: CancellationToken::new(),
+            security,
+            tls: Mutex::default(),
+        };
+        if let Some(tls) = tls {
+            if let Some(expired) = &tls.expired {
+                tracing::warn!(cause = expired.to_string(), "clients will refuse the certificate");
+            }
+            daemon.present(tls);
+        }
+        Ok(Arc::new(daemon))
     }
 
     pub fn settings(&self, options: Option<proto::SolveOptions>) -> Result<Settings, Status> {
         Settings::new(options.unwrap_or_default(), self.limits.max_timeout)
     }
-}
 
-/// The status of a call that the drain refuses or ends.
-pub(super) fn shutting_down() -> Status {
-    Status::unavailable("the daemon is shutting down: send what is unanswered again")
-}
-
-impl From<Failed> for Status {
-    fn from(Failed: Failed) -> Self {
-        Self::internal("a worker failed on this call; the daemon's log has the cause")
-    }
-}
-
-/// The boards that a call has answered, for its span. The transport attaches one to each request.
-#[derive(Clone, Default)]
-pub(super) struct BoardCount(Arc<AtomicU64>);
-
-impl BoardCount {
-    pub fn of<T>(request: &Request<T>) -> Self {
-        request.extensions().get().cloned().unwrap_or_default()
+    pub fn tls(&self) -> Option<TlsAcceptor> {
+        lock(&self.tls).clone()
     }
 
-    pub fn add(&self, boards: usize) {
-        self.0.fetch_add(boards as u64, Ordering::Relaxed);
+    /// Reads the certificates and the tokens again. Whichever has a bad file stays as it was.
+    pub fn reload(&self) {
+        let reloads =
+            [("certificates", self.reload_tls()), ("tokens", self.gate.reload(&self.security))];
+        let mut is_whole = true;
+        for (what, reloaded) in reloads {
+            if let Err(error) = reloaded {
+                is_whole = false;
+                tracing::error!(cause = error.to_string(), "reload failed; keeping the old {what}");
+            }
+        }
+        if is_whole {
+            tracing::info!("reloaded");
+        }
     }
 
-    pub fn get(&self) -> u64 {
-        self.0.load(Ordering::Relaxed)
+    fn reload_tls(&self) -> Result<(), FileError> {
+        match Tls::read(&self.security)? {
+            Some(Tls { expired: Some(expired), .. }) => return Err(expired),
+            Some(tls) => self.present(tls),
+            None => {}
+        }
+        Ok(())
+    }
+
+    fn present(&self, tls: Tls) {
+        self.metrics.certificate_expiry.set(tls.expiry);
+        *lock(&self.tls) = Some(tls.acceptor);
     }
 }

@@ -1,6 +1,6 @@
 //! A daemon inside the process, reached through memory, so that it opens no port.
 
-use std::{convert::Infallible, sync::Arc};
+use std::convert::Infallible;
 
 use clap::Parser;
 use hyper_util::rt::TokioIo;
@@ -8,8 +8,8 @@ use tonic::transport::{Channel, Endpoint};
 
 use super::{
     config::{Engine, Limits, Security},
+    connections::Connections,
     daemon::Daemon,
-    transport::Transport,
 };
 
 /// The bytes on their way in each direction.
@@ -24,7 +24,7 @@ struct Environment {
     limits: Limits,
 }
 
-pub(crate) struct Embedded(Arc<Transport>);
+pub(crate) struct Embedded(Connections);
 
 impl Embedded {
     pub fn start() -> Result<Self, String> {
@@ -39,16 +39,15 @@ impl Embedded {
         // Its only client is its own user, who may wait as long, or page as slowly, as they like.
         (limits.max_timeout, limits.stall_timeout, limits.keepalive) =
             (Limits::LONGEST, Limits::LONGEST, Limits::LONGEST);
-        let transport = Daemon::start(&engine, limits)
-            .and_then(|daemon| Transport::new(daemon, &Security::default(), None));
-        transport.map(Self).map_err(|error| error.to_string())
+        let daemon = Daemon::start(&engine, limits, Security::default());
+        daemon.map(Connections::new).map(Self).map_err(|error| error.to_string())
     }
 
     pub fn channel(&self) -> Channel {
-        let transport = Arc::clone(&self.0);
+        let connections = self.0.clone();
         let connect = tower::service_fn(move |_| {
             let (ours, theirs) = tokio::io::duplex(PIPE_BYTES);
-            tokio::spawn(Arc::clone(&transport).serve_in_process(theirs));
+            tokio::spawn(connections.clone().serve_in_process(theirs));
             std::future::ready(Ok::<_, Infallible>(TokioIo::new(ours)))
         });
         Endpoint::from_static("http://embedded")

@@ -1,28 +1,31 @@
-//! The daemon: the service, its transport, and its life from start to drain.
+//! The daemon, and its life from start to drain.
+//!
+//! [`transport`] makes messages of a socket's bytes, and [`policy`] says who is calling and whether
+//! they may. [`operations`] has the methods, whose boards go through one kind of [`stream`].
+//! [`connections`] and [`call`] join them up.
 
 mod admin;
-mod batch;
+mod call;
 mod config;
+mod connections;
 mod daemon;
 mod embedded;
-mod explain;
-mod generate;
-mod service;
-mod solve;
-mod status;
+mod operations;
+mod policy;
+mod sizing;
+mod stream;
 #[cfg(test)]
 mod tests;
 mod transport;
-mod validate;
 
-use std::{io, net::SocketAddr, path::PathBuf, sync::Arc, time::Duration};
+use std::{io, net::SocketAddr, sync::Arc, time::Duration};
 
-use tokio::{net::TcpListener, runtime::Handle, time::timeout};
+use tokio::{net::TcpListener, time::timeout};
 
 pub(crate) use self::{config::Config, embedded::Embedded};
-use self::{daemon::Daemon, transport::Transport};
+use self::{connections::Connections, daemon::Daemon, policy::FileError};
 
-/// After the drain, the time that connections get to flush their last frames.
+/// The time that clients get to answer the drain's GOAWAY, and again to read the last frames.
 const FLUSH_TIME: Duration = Duration::from_millis(500);
 
 /// Why the daemon cannot start.
@@ -30,81 +33,97 @@ const FLUSH_TIME: Duration = Duration::from_millis(500);
 pub(crate) enum StartError {
     #[error("cannot listen on {address} ({flag}): {source}")]
     Listen { flag: &'static str, address: String, source: io::Error },
-    #[error("cannot use {} ({flag}): {cause}", path.display())]
-    File { flag: &'static str, path: PathBuf, cause: String },
+    #[error(transparent)]
+    File(#[from] FileError),
     #[error("cannot start the worker threads: {0}")]
     Workers(io::Error),
-    #[error("cannot describe the service for reflection: {0}")]
-    Reflection(#[from] tonic_reflection::server::Error),
 }
 
 /// A daemon that has its sockets and has yet to serve.
 pub(crate) struct Server {
-    transport: Arc<Transport>,
+    daemon: Arc<Daemon>,
     listener: TcpListener,
     admin: Option<TcpListener>,
 }
 
 impl Server {
-    /// SolveBatch and Generate calls run on `streams`, and all else on the caller's runtime.
-    pub async fn bind(config: &Config, streams: Handle) -> Result<Self, StartError> {
-        let daemon = Daemon::start(&config.engine, config.limits)?;
-        let transport = Transport::new(daemon, &config.security, Some(streams))?;
-        transport.begin_serving().await;
+    pub async fn bind(config: &Config) -> Result<Self, StartError> {
+        let daemon = Daemon::start(&config.engine, config.limits, config.security.clone())?;
         let listener = listen("--listen", &config.listen).await?;
         let admin = match config.metrics_listen.as_str() {
             "off" => None,
             address => Some(listen("--metrics-listen", address).await?),
         };
-        let server = Self { transport, listener, admin };
 
-        if !config.security.is_any()
-            && server.address().is_some_and(|at| !at.ip().to_canonical().is_loopback())
-        {
+        let is_protected = daemon.tls().is_some() || daemon.gate.needs_token();
+        let is_loopback = |at: SocketAddr| at.ip().to_canonical().is_loopback();
+        if !is_protected && !listener.local_addr().is_ok_and(is_loopback) {
             tracing::warn!(
                 "listening beyond loopback with no TLS and no token, so anyone who can connect may \
                  use this daemon: see --tls-cert, --tls-client-ca and --token-file"
             );
         }
-        Ok(server)
+        let (max_connections, max_streams) =
+            (daemon.limits.max_connections, daemon.limits.max_streams);
+        if (max_connections, max_streams)
+            != (config.limits.max_connections, config.limits.max_streams)
+        {
+            tracing::warn!(max_connections, max_streams, "lowering limits to fit --max-memory");
+        }
+        Ok(Self { daemon, listener, admin })
     }
 
     pub fn address(&self) -> Option<SocketAddr> {
         self.listener.local_addr().ok()
     }
 
+    /// A way to have the daemon read its certificates and tokens again. It blocks on the files.
+    pub fn reloader(&self) -> impl Fn() + Clone + Send + use<> {
+        let daemon = Arc::clone(&self.daemon);
+        move || daemon.reload()
+    }
+
     /// Serves until `stop` resolves, and then drains. The drain ends early if it resolves again.
     pub async fn run(self, mut stop: impl AsyncFnMut()) {
-        let daemon = Arc::clone(&self.transport.daemon);
-        let metrics_address = self.admin.as_ref().and_then(|admin| admin.local_addr().ok());
+        let address = self.address();
+        let Self { daemon, listener, admin } = self;
+        let connections = Connections::new(Arc::clone(&daemon));
+        let metrics_address = admin.as_ref().and_then(|admin| admin.local_addr().ok());
         tracing::info!(
-            address = self.address().map(tracing::field::display),
+            address = address.map(tracing::field::display),
             metrics_address = metrics_address.map(tracing::field::display),
             workers = daemon.pool.workers(),
+            max_memory = %bytesize::ByteSize(daemon.sizing.memory as u64),
             instruction_set = %daemon.instruction_set,
             version = %env!("CARGO_PKG_VERSION"),
             "listening"
         );
-
-        let Self { transport, listener, admin } = self;
+        // The metrics port stays open through the drain, so that health checks can see it.
         let admin = admin.map(|admin| tokio::spawn(admin::serve(admin, Arc::clone(&daemon))));
-        // The sockets stay open through the drain, so that health checks can see it.
-        let accepting = tokio::spawn(Arc::clone(&transport).accept(listener));
+        let accepting = tokio::spawn(connections.clone().accept(listener));
         stop().await;
 
         let allowed = daemon.limits.drain_timeout;
+        daemon.draining.cancel();
+        let _ = accepting.await;
         tracing::info!(timeout = %humantime::format_duration(allowed), "draining");
-        transport.begin_drain().await;
+        let drain = async {
+            // Until a client has seen the GOAWAY, its calls may still arrive.
+            let _ = timeout(FLUSH_TIME.min(allowed / 2), connections.closed()).await;
+            daemon.gate.emptied().await;
+        };
         let drained = tokio::select! {
-            drained = timeout(allowed, transport.drained()) => drained.is_ok(),
+            drained = timeout(allowed, drain) => drained.is_ok(),
             () = stop() => false,
         };
         if !drained {
             tracing::warn!("cutting short the calls that are still open");
         }
-        accepting.abort();
-        let _ = timeout(FLUSH_TIME, transport.close()).await;
-        admin.inspect(|admin| admin.abort());
+        daemon.closing.cancel();
+        let _ = timeout(FLUSH_TIME, connections.closed()).await;
+        if let Some(admin) = admin {
+            admin.abort();
+        }
         tracing::info!("stopped");
     }
 }

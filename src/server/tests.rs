@@ -1,18 +1,10 @@
 //! What only a fault inside the daemon can show. Everything else is tested from outside.
 
 use clap::Parser;
-use tokio::runtime::Handle;
 use tonic::Code;
 
-use super::{Config, Server, solve::Work};
+use super::{Config, Server, operations::POISON};
 use crate::proto::{self, sudoku_service_client::SudokuServiceClient};
-
-/// Work with this budget panics its worker.
-const POISON: u64 = 0xdead_0bad;
-
-pub(super) fn inject_panic(work: &Work) {
-    assert_ne!(work.settings.options.max_recursions, POISON, "injected");
-}
 
 #[derive(Parser)]
 struct Flags {
@@ -24,7 +16,7 @@ struct Flags {
 async fn a_worker_panic_fails_its_calls_and_the_pool_keeps_its_size() {
     let flags =
         Flags::parse_from(["", "--listen=127.0.0.1:0", "--metrics-listen=off", "--workers=1"]);
-    let server = Server::bind(&flags.config, Handle::current()).await.unwrap();
+    let server = Server::bind(&flags.config).await.unwrap();
     let url = format!("http://{}", server.address().unwrap());
     tokio::spawn(server.run(std::future::pending));
     let mut client = SudokuServiceClient::connect(url).await.unwrap();

@@ -103,11 +103,6 @@ impl Answers {
         }
     }
 
-    pub(crate) fn shrink_to_fit(&mut self) {
-        self.answers.shrink_to_fit();
-        self.solutions.shrink_to_fit();
-    }
-
     /// The first solution of one of these answers, in the symbols `1-9A-P`.
     pub fn solution(&self, answer: &Answer) -> Option<String> {
         self.solutions(answer).next().map(symbols::to_string)

@@ -17,6 +17,7 @@ mod budget;
 mod instruction_set;
 mod lanes;
 mod learning;
+pub(crate) mod memory;
 mod options;
 mod run;
 mod tally;

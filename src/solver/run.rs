@@ -75,6 +75,7 @@ impl Run {
 }
 
 /// A board that may take as long as its budgets allow.
+#[derive(Clone)]
 pub(crate) struct SlowBoard {
     pub(super) tally: Tally,
     /// The time that it has had already.
@@ -82,12 +83,31 @@ pub(crate) struct SlowBoard {
     pub(super) search: SlowSearch,
 }
 
+#[derive(Clone)]
 pub(super) enum SlowSearch {
     Backtracking,
     Learning(Option<learning::Branches>),
 }
 
 impl SlowBoard {
+    /// The board's position in its list.
+    pub fn board(&self) -> usize {
+        self.tally.board as usize
+    }
+
+    /// Whether its search learns clauses.
+    pub fn learns(&self) -> bool {
+        matches!(self.search, SlowSearch::Learning(_))
+    }
+
+    /// The memory that it holds while it waits.
+    pub fn bytes(&self) -> usize {
+        match &self.search {
+            SlowSearch::Learning(Some(branches)) => branches.bytes(),
+            _ => 0,
+        }
+    }
+
     /// Searches to the end, and adds the board's answer.
     pub fn finish(
         self,

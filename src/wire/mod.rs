@@ -1,16 +1,17 @@
 //! The generated types of the contract, and conversions to and from the domain's.
 
-mod codec;
+mod batch;
 mod packed;
 mod puzzle;
 mod request;
 mod result;
 
-pub(crate) use codec::{Codec, MAX_BOARDS_PER_MESSAGE};
+pub(crate) use batch::{BatchRequest, Envelope, MAX_BOARDS_PER_MESSAGE, Packed, Unreadable};
+pub(crate) use packed::encode_packed;
 pub(crate) use puzzle::{generated, given_up, no_single_solution, recipe};
 pub(crate) use request::{
     MAX_EXTRA_SOLUTION_LIMIT, MAX_ID_BYTES, MAX_SOLUTION_LIMIT, Malformed, Settings, invalid,
-    millis, only_board, push_board, stated_shape,
+    millis, only_board, push_board, stated_shape, undecodable,
 };
 pub(crate) use result::{Finished, PackedColumns, Solved, outcome, solve_result};
 

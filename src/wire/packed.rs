@@ -8,7 +8,7 @@ use std::mem;
 
 use bytes::BufMut;
 use prost::{
-    EncodeError, Message,
+    Message,
     encoding::{WireType, encode_key, encode_varint},
 };
 
@@ -18,7 +18,7 @@ use super::proto::PackedResults;
 const PACKED_FIELD: u32 = 2;
 
 /// Writes `results` as the `packed` field of a response.
-pub(super) fn encode(mut results: PackedResults, out: &mut impl BufMut) -> Result<(), EncodeError> {
+pub(crate) fn encode_packed(mut results: PackedResults, out: &mut impl BufMut) {
     let mut columns = Columns(Vec::with_capacity(16 * results.outcomes.len()));
     columns.take(2, &mut results.outcomes, |outcome| outcome as u64);
     columns.take(4, &mut results.solution_counts, u64::from);
@@ -33,7 +33,7 @@ pub(super) fn encode(mut results: PackedResults, out: &mut impl BufMut) -> Resul
 
     begin_field(PACKED_FIELD, columns.0.len() + results.encoded_len(), out);
     out.put_slice(&columns.0);
-    results.encode(out)
+    results.encode_raw(out);
 }
 
 struct Columns(Vec<u8>);
@@ -106,7 +106,7 @@ mod tests {
                 ..PackedResults::default()
             };
             let mut encoded = Vec::new();
-            encode(results.clone(), &mut encoded).unwrap();
+            encode_packed(results.clone(), &mut encoded);
             prop_assert_eq!(SolveBatchResponse::decode(&encoded[..]).unwrap().packed, Some(results));
         }
     }

@@ -7,14 +7,13 @@ use std::{
 
 use tonic::Status;
 
-use super::{Solved, invalid, proto, solve_result, stated_shape};
+use super::{invalid, proto, stated_shape};
 use crate::{
-    board::{Shape, symbols},
+    board::{Board, Shape, symbols},
     puzzle::{
         Candidate, Difficulty, Ending, Explanation, Puzzle, Rating, Recipe, Step, Symmetry,
         Technique,
     },
-    solver::Outcome,
 };
 
 impl From<Difficulty> for proto::Difficulty {
@@ -105,9 +104,12 @@ impl From<Explanation> for proto::ExplainResponse {
 }
 
 /// What Explain says of a board that is not unique.
-pub(crate) fn no_single_solution(solved: Solved<'_>) -> proto::ExplainResponse {
-    let result = solve_result(0, String::new(), Ok(solved));
-    let detail = match solved.answer.outcome {
+pub(crate) fn no_single_solution(
+    board: Board<'_>,
+    result: &proto::SolveResult,
+) -> proto::ExplainResponse {
+    use proto::Outcome;
+    let detail = match result.outcome() {
         Outcome::Multiple => "The board has no single solution: it has more than one.".to_owned(),
         Outcome::Unsolvable => "The board has no solution.".to_owned(),
         Outcome::Conflict => format!("The board has no solution: {}.", result.detail),
@@ -117,7 +119,7 @@ pub(crate) fn no_single_solution(solved: Solved<'_>) -> proto::ExplainResponse {
         outcome: result.outcome,
         ending: proto::Ending::NoSingleSolution.into(),
         detail,
-        cells: symbols::to_string(solved.board.cells),
+        cells: symbols::to_string(board.cells),
         ..Default::default()
     }
 }

@@ -21,6 +21,11 @@ pub(crate) fn invalid(field: &str, cause: impl Display) -> Status {
     Status::with_error_details(Code::InvalidArgument, format!("{field}: {cause}"), details)
 }
 
+/// INVALID_ARGUMENT, for bytes that are not the message that they should be.
+pub(crate) fn undecodable(error: prost::DecodeError) -> Status {
+    Status::invalid_argument(error.to_string())
+}
+
 /// Checked `SolveOptions`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Settings {

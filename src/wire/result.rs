@@ -101,11 +101,6 @@ impl PackedColumns {
         Self { shape, rated, solutions: Vec::with_capacity(capacity * shape.cells()), columns }
     }
 
-    /// Whether such a board can be the next entry.
-    pub fn continues_with(&self, index: u64, shape: Shape, rated: bool) -> bool {
-        (self.next_index(), self.shape, self.rated) == (index, shape, rated)
-    }
-
     fn next_index(&self) -> u64 {
         self.columns.first_index + self.columns.outcomes.len() as u64
     }

@@ -43,7 +43,7 @@ async fn a_json_line_carries_the_calls_span() {
     let peer = line["span"]["peer"].as_str().unwrap();
     assert!(peer.starts_with("127.0.0.1:"));
     let method = "sudoku.v1.SudokuService/SolveBatch";
-    let span = json!({"name": "call", "method": method, "peer": peer, "trace_id": TRACE_ID, "status": "OK", "boards": 3});
+    let span = json!({"name": "call", "method": method, "peer": peer, "trace_id": TRACE_ID, "client": "127.0.0.1", "status": "OK", "boards": 3});
     assert_eq!((&line["level"], &line["span"]), (&json!("INFO"), &span));
 }
 

@@ -2,7 +2,6 @@
 
 use std::net::TcpStream;
 
-use sudokud::proto::SolveOptions;
 use tonic::Code;
 use tonic_health::pb::{
     HealthCheckRequest, health_check_response::ServingStatus, health_client::HealthClient,
@@ -12,9 +11,7 @@ use crate::{
     common::{
         Daemon,
         boards::{EASY, HARD, STALLER, shuffles},
-        calls::{
-            board, drain, for_a_minute, messages, packed, results, solve, try_batch, with_options,
-        },
+        calls::{drain, for_a_minute, messages, packed, results, with_options},
         eventually,
         raw::Connection,
     },
@@ -47,7 +44,7 @@ async fn a_signal_in_mid_stream_gives_an_unbroken_run_of_results_and_then_unavai
 }
 
 #[tokio::test]
-async fn the_drain_turns_health_off_refuses_new_work_and_answers_what_was_taken() {
+async fn the_drain_turns_health_off_stops_accepting_and_answers_what_was_taken() {
     let mut daemon = Daemon::start(&[
         "--workers=1",
         "--max-boards-per-stream=65536",
@@ -59,27 +56,20 @@ async fn the_drain_turns_health_off_refuses_new_work_and_answers_what_was_taken(
     assert_eq!(watch.message().await.unwrap().unwrap().status(), ServingStatus::Serving);
     let connection = Connection::open(&daemon).await;
     let mut stream = stalled_stream(&connection).await;
-    eventually("the boards are taken", || daemon.metric("sudokud_boards_total", &[]) > 0.0).await;
+    let taken = || {
+        daemon.metric("sudokud_boards_total", &[]) + daemon.metric("sudokud_boards_in_flight", &[])
+    };
+    eventually("the boards are taken", || taken() == 40_000.0).await;
 
     daemon.signal("TERM");
     assert_eq!(watch.message().await.unwrap().unwrap().status(), ServingStatus::NotServing);
-    let service = HealthCheckRequest { service: "sudoku.v1.SudokuService".into() };
-    assert_eq!(
-        health.check(service).await.unwrap().into_inner().status(),
-        ServingStatus::NotServing
-    );
+    assert_eq!(watch.message().await.unwrap_err().code(), Code::Unavailable);
     assert!(daemon.get("/readyz").contains(" 503 ") && daemon.get("/healthz").contains(" 200 "));
-    let mut client = daemon.client().await;
-    let refusals = [
-        solve(&mut client, board(EASY), SolveOptions::default()).await.unwrap_err(),
-        try_batch(&mut client, vec![messages(&[EASY])]).await.1.unwrap_err(),
-    ];
-    assert_eq!(refusals.map(|status| status.code()), [Code::Unavailable; 2]);
-    assert_eq!(daemon.rejected("shutting_down"), 2.0);
+    until_logged(&daemon, "draining").await;
+    assert!(TcpStream::connect(&daemon.address).is_err());
 
     let (results, status) = stream.results().await;
     assert_eq!((results.len(), status.unwrap_err().code()), (40_000, Code::Unavailable));
-    assert_eq!(watch.message().await.unwrap_err().code(), Code::Unavailable);
     assert!(daemon.wait().success());
 }
 

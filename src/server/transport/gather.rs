@@ -1,4 +1,4 @@
-//! Joins the frames of a large response into few writes.
+//! Joins the frames of a large response into few writes, and breaks a flood of input into bursts.
 //!
 //! h2 writes and flushes each data frame by itself, and most clients allow frames of only 16 KiB.
 //! A system call and a wake-up of the client for each one cost more than solving its boards.
@@ -18,16 +18,21 @@ const FULL_FRAME_BYTES: usize = 16 << 10;
 /// A write of this size or more goes straight through.
 const BUFFER_BYTES: usize = 128 << 10;
 
+/// After reading this much without a pause, a connection lets its calls collect their frames, and
+/// other connections have the thread.
+const BURST_BYTES: usize = 256 << 10;
+
 /// Puts off the flush after a full frame, and wakes the task. h2 flushes whenever it is polled, so
 /// the bytes leave then at the latest.
-pub(super) struct Gather<T> {
+pub(crate) struct Gather<T> {
     io: BufWriter<T>,
     since_flush: usize,
+    since_pause: usize,
 }
 
 impl<T: AsyncWrite> Gather<T> {
     pub fn new(io: T) -> Self {
-        Self { io: BufWriter::with_capacity(BUFFER_BYTES, io), since_flush: 0 }
+        Self { io: BufWriter::with_capacity(BUFFER_BYTES, io), since_flush: 0, since_pause: 0 }
     }
 }
 
@@ -73,7 +78,15 @@ impl<T: AsyncRead + AsyncWrite + Unpin> AsyncRead for Gather<T> {
         cx: &mut Context<'_>,
         buffer: &mut ReadBuf<'_>,
     ) -> Poll<io::Result<()>> {
-        Pin::new(&mut self.io).poll_read(cx, buffer)
+        let burst = mem::take(&mut self.since_pause);
+        if burst >= BURST_BYTES {
+            cx.waker().wake_by_ref();
+            return Poll::Pending;
+        }
+        let before = buffer.filled().len();
+        ready!(Pin::new(&mut self.io).poll_read(cx, buffer))?;
+        self.since_pause = burst + buffer.filled().len() - before;
+        Poll::Ready(Ok(()))
     }
 }
 

@@ -2,11 +2,47 @@
 
 use std::time::Duration;
 
-use http::HeaderMap;
+use http::{HeaderMap, Method, StatusCode, header::CONTENT_TYPE};
 use tonic::Status;
 
+use super::message::Encoding;
+
+/// The HTTP status for a request that is no gRPC call.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct NotGrpc(pub StatusCode);
+
+pub(crate) fn check_grpc(method: &Method, headers: &HeaderMap) -> Result<(), NotGrpc> {
+    let content_type = headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok());
+    let kind = content_type.and_then(|value| value.split(';').next()).unwrap_or_default().trim();
+    let known = ["application/grpc", "application/grpc+proto"];
+    if method != Method::POST {
+        Err(NotGrpc(StatusCode::METHOD_NOT_ALLOWED))
+    } else if !known.iter().any(|known| kind.eq_ignore_ascii_case(known)) {
+        Err(NotGrpc(StatusCode::UNSUPPORTED_MEDIA_TYPE))
+    } else {
+        Ok(())
+    }
+}
+
+/// How the call's compressed messages are compressed.
+pub(crate) fn encoding(headers: &HeaderMap) -> Result<Option<Encoding>, Status> {
+    match headers.get("grpc-encoding").map(|value| value.as_bytes()) {
+        None | Some(b"identity") => Ok(None),
+        Some(b"gzip") => Ok(Some(Encoding::Gzip)),
+        Some(b"zstd") => Ok(Some(Encoding::Zstd)),
+        Some(other) => {
+            let other = other.escape_ascii();
+            let mut status =
+                Status::unimplemented(format!("the encoding `{other}` is not gzip or zstd"));
+            let accepted = tonic::metadata::MetadataValue::from_static("gzip,zstd,identity");
+            status.metadata_mut().insert("grpc-accept-encoding", accepted);
+            Err(status)
+        }
+    }
+}
+
 /// The time that the caller allows, from `grpc-timeout`: up to eight digits and a unit.
-pub(super) fn timeout(headers: &HeaderMap) -> Option<Duration> {
+pub(crate) fn timeout(headers: &HeaderMap) -> Option<Duration> {
     let text = headers.get("grpc-timeout")?.to_str().ok()?;
     let (number, unit) = text.split_at_checked(text.len().checked_sub(1)?)?;
     let unit = match unit {
@@ -22,13 +58,15 @@ pub(super) fn timeout(headers: &HeaderMap) -> Option<Duration> {
 }
 
 /// The trace id of a well-formed W3C `traceparent`. It is hexadecimal, and so safe to log.
-pub(super) fn trace_id(headers: &HeaderMap) -> Option<&str> {
+pub(crate) fn trace_id(headers: &HeaderMap) -> Option<&str> {
     let id = headers.get("traceparent")?.to_str().ok()?.split('-').nth(1)?;
-    (id.len() == 32 && id.bytes().all(|byte| byte.is_ascii_hexdigit())).then_some(id)
+    let is_hexadecimal = id.len() == 32 && id.bytes().all(|byte| byte.is_ascii_hexdigit());
+    // All zeros is the standard's way to say that there is no trace.
+    (is_hexadecimal && id.bytes().any(|byte| byte != b'0')).then_some(id)
 }
 
 /// A status as a call's trailers.
-pub(super) fn of_status(status: &Status) -> HeaderMap {
+pub(crate) fn of_status(status: &Status) -> HeaderMap {
     let mut headers = HeaderMap::new();
     // The message is percent-encoded and the details are base64, so both are valid values.
     let _ = status.add_header(&mut headers);
@@ -63,5 +101,6 @@ mod tests {
             Some(id)
         );
         assert_eq!(trace_id(&headers("traceparent", &format!("00-{:x<32}-0-01", "a b="))), None);
+        assert_eq!(trace_id(&headers("traceparent", &format!("00-{:032}-0-01", 0))), None);
     }
 }

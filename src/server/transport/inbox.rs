@@ -1,61 +1,60 @@
-//! A call's request, from its arrival until its method reads it.
+//! A call's input, from its arrival until its method reads it.
 //!
 //! h2 keeps each unread frame apart, and closes a connection on which too many small ones wait. A
 //! client that sends one board a message gets there as soon as its streams are held back. So frames
-//! are taken at once and joined here, and the client's window opens only when the method reads.
+//! are taken at once and joined here, and the client's window opens only for what the method reads.
 
 use std::{
-    convert::Infallible,
     future::poll_fn,
-    pin::Pin,
-    sync::{Arc, Mutex, MutexGuard, PoisonError, Weak},
-    task::{Context, Poll, Waker},
+    mem,
+    sync::{Arc, Mutex},
+    task::Poll,
 };
 
-use bytes::{Bytes, BytesMut};
+use bytes::{Buf, BytesMut};
 use h2::RecvStream;
-use http_body::{Body, Frame};
+use tonic::Status;
 
-pub(super) struct Inbox(Arc<Mutex<State>>);
+use super::PREFIX_BYTES;
+use crate::pool::lock;
 
-/// The request as its method reads it. Reflection does that on a task of its own, which may outlive
-/// the call, so this ends when the [`Inbox`] is dropped.
-pub(super) struct Reader(Weak<Mutex<State>>);
+/// One task must poll [`Self::fill`], and then the reads. They have no waker of their own.
+#[derive(Clone)]
+pub(crate) struct Inbox(Arc<Mutex<State>>);
 
 struct State {
     source: RecvStream,
     /// The stream's window bounds this.
     unread: BytesMut,
+    /// The message that is being read, and the bytes that it lacks.
+    message: Vec<u8>,
+    missing: usize,
     is_complete: bool,
-    reader: Option<Waker>,
 }
 
 impl Inbox {
     pub fn new(source: RecvStream) -> Self {
-        let state = State { source, unread: BytesMut::new(), is_complete: false, reader: None };
-        Self(Arc::new(Mutex::new(state)))
+        let (unread, message) = Default::default();
+        Self(Arc::new(Mutex::new(State {
+            source,
+            unread,
+            message,
+            missing: 0,
+            is_complete: false,
+        })))
     }
 
-    pub fn reader(&self) -> Reader {
-        Reader(Arc::downgrade(&self.0))
-    }
-
-    /// Takes frames as they come, and resolves only if the client breaks the request off. The
-    /// method never hears of that, because tonic would take a cancel for the end of the input.
-    ///
-    /// A task that also polls the method must poll this first.
+    /// Takes frames as they come, and resolves only if the client breaks the request off.
     pub async fn fill(&self) {
         poll_fn(|cx| {
             let state = &mut *lock(&self.0);
             while !state.is_complete {
                 match state.source.poll_data(cx) {
-                    Poll::Ready(Some(Ok(data))) => state.unread.extend_from_slice(&data),
+                    Poll::Ready(Some(Ok(data))) => state.receive(&data),
                     Poll::Ready(Some(Err(_))) => return Poll::Ready(()),
                     Poll::Ready(None) => state.is_complete = true,
                     Poll::Pending => break,
                 }
-                let elsewhere = state.reader.take().filter(|reader| !reader.will_wake(cx.waker()));
-                elsewhere.into_iter().for_each(Waker::wake);
             }
             Poll::Pending
         })
@@ -65,7 +64,9 @@ impl Inbox {
     /// Like [`Self::fill`], and throws away what comes.
     pub async fn discard(&self) {
         let drain = poll_fn(|_| {
-            lock(&self.0).take_unread();
+            let state = &mut *lock(&self.0);
+            (state.message, state.missing) = (Vec::new(), 0);
+            state.consume(state.unread.len());
             Poll::Pending
         });
         tokio::select! {
@@ -75,48 +76,74 @@ impl Inbox {
         }
     }
 
-    /// Whether the whole request has arrived.
-    pub fn is_complete(&self) -> bool {
-        lock(&self.0).is_complete
+    /// The next message's flag and length, or none at the end of the input.
+    pub(super) async fn prefix(&self) -> Result<Option<(u8, usize)>, Status> {
+        poll_fn(|_| {
+            let state = &mut *lock(&self.0);
+            Poll::Ready(match state.unread.first_chunk::<PREFIX_BYTES>().copied() {
+                Some([flag, length @ ..]) => {
+                    state.consume(PREFIX_BYTES);
+                    Ok(Some((flag, u32::from_be_bytes(length) as usize)))
+                }
+                None if !state.is_complete => return Poll::Pending,
+                None if state.unread.is_empty() => Ok(None),
+                None => Err(cut_short()),
+            })
+        })
+        .await
+    }
+
+    /// Lets in a message of this length.
+    pub(super) fn expect(&self, length: usize) {
+        let state = &mut *lock(&self.0);
+        let here = length.min(state.unread.len());
+        (state.message, state.missing) = (Vec::with_capacity(length), length - here);
+        state.message.extend_from_slice(&state.unread[..here]);
+        state.consume(here);
+    }
+
+    /// The bytes that the expected message lacks.
+    pub(super) fn missing(&self) -> usize {
+        lock(&self.0).missing
+    }
+
+    /// The expected message, when it is whole.
+    pub(super) async fn message(&self) -> Result<Vec<u8>, Status> {
+        poll_fn(|_| match &mut *lock(&self.0) {
+            State { missing: 0, message, .. } => Poll::Ready(Ok(mem::take(message))),
+            State { is_complete: true, .. } => Poll::Ready(Err(cut_short())),
+            _ => Poll::Pending,
+        })
+        .await
     }
 }
 
 impl State {
-    fn take_unread(&mut self) -> Bytes {
-        // This fails only for more bytes than were received.
-        let _ = self.source.flow_control().release_capacity(self.unread.len());
-        self.unread.split().freeze()
+    fn receive(&mut self, data: &[u8]) {
+        let (expected, rest) = data.split_at(self.missing.min(data.len()));
+        self.message.extend_from_slice(expected);
+        self.missing -= expected.len();
+        self.open_window(expected.len());
+        self.unread.extend_from_slice(rest);
     }
-}
 
-impl Drop for State {
-    fn drop(&mut self) {
-        self.reader.take().into_iter().for_each(Waker::wake);
-    }
-}
-
-impl Body for Reader {
-    type Data = Bytes;
-    type Error = Infallible;
-
-    fn poll_frame(
-        self: Pin<&mut Self>,
-        cx: &mut Context<'_>,
-    ) -> Poll<Option<Result<Frame<Bytes>, Infallible>>> {
-        let Some(state) = self.0.upgrade() else { return Poll::Ready(None) };
-        let mut state = lock(&state);
-        if !state.unread.is_empty() {
-            return Poll::Ready(Some(Ok(Frame::data(state.take_unread()))));
+    fn consume(&mut self, bytes: usize) {
+        self.unread.advance(bytes);
+        if self.unread.is_empty() {
+            // An idle stream keeps no buffer.
+            self.unread = BytesMut::new();
         }
-        if state.is_complete {
-            return Poll::Ready(None);
+        self.open_window(bytes);
+    }
+
+    fn open_window(&mut self, bytes: usize) {
+        if bytes > 0 {
+            // This fails only for more bytes than were received.
+            let _ = self.source.flow_control().release_capacity(bytes);
         }
-        state.reader = Some(cx.waker().clone());
-        Poll::Pending
     }
 }
 
-/// A panic under this lock ends the call, which only has to be dropped after that.
-fn lock(state: &Mutex<State>) -> MutexGuard<'_, State> {
-    state.lock().unwrap_or_else(PoisonError::into_inner)
+fn cut_short() -> Status {
+    Status::internal("unexpected EOF: the input ends inside a message")
 }

@@ -4,11 +4,16 @@ use std::{future::poll_fn, pin::pin, task::Poll};
 
 use bytes::Bytes;
 use h2::{Reason, SendStream, server::SendResponse};
-use http::{HeaderMap, Response, header::CONTENT_TYPE};
-use tonic::metadata::GRPC_CONTENT_TYPE;
+use http::{
+    HeaderMap, HeaderValue, Response,
+    header::{ALLOW, CONTENT_TYPE},
+};
+use tonic::{Status, metadata::GRPC_CONTENT_TYPE};
+
+use super::headers::{self, NotGrpc};
 
 /// The client reset the stream, or its connection is lost.
-pub(super) struct Gone;
+pub(crate) struct Gone;
 
 impl From<h2::Error> for Gone {
     fn from(_: h2::Error) -> Self {
@@ -16,7 +21,7 @@ impl From<h2::Error> for Gone {
     }
 }
 
-pub(super) struct Outbox {
+pub(crate) struct Outbox {
     respond: SendResponse<Bytes>,
     /// Once the headers have gone.
     body: Option<SendStream<Bytes>>,
@@ -41,8 +46,8 @@ impl Outbox {
         .await
     }
 
-    pub fn begin(&mut self, headers: HeaderMap) -> Result<(), Gone> {
-        self.body = Some(self.respond.send_response(response(headers), false)?);
+    pub fn begin(&mut self) -> Result<(), Gone> {
+        self.body = Some(self.respond.send_response(response(HeaderMap::new()), false)?);
         Ok(())
     }
 
@@ -77,12 +82,21 @@ impl Outbox {
     }
 
     /// Sends the status, which goes in the headers if there were none yet.
-    pub fn finish(mut self, status: HeaderMap) {
+    pub fn finish(mut self, status: &Status) {
+        let status = headers::of_status(status);
         // A client that has left needs no status.
         let _ = match &mut self.body {
             Some(body) => body.send_trailers(status),
             None => self.respond.send_response(response(status), true).map(drop),
         };
+    }
+
+    /// Answers a request that is no gRPC call in plain HTTP.
+    pub fn turn_away(mut self, NotGrpc(status): NotGrpc) {
+        let mut response = Response::new(());
+        *response.status_mut() = status;
+        response.headers_mut().insert(ALLOW, HeaderValue::from_static("POST"));
+        let _ = self.respond.send_response(response, true);
     }
 
     /// Drops what is queued. A client reads this reset as RESOURCE_EXHAUSTED.

@@ -9,6 +9,7 @@ pub(super) type Candidate = (u16, u8);
 ///
 /// Each frame of a lane's stack narrows the one below it, so the frames are kept as differences, in
 /// which a candidate appears at most twice.
+#[derive(Clone)]
 pub(in crate::solver) struct Branches {
     /// For each cell, the candidates that any frame has.
     pub(super) root: Vec<u32>,
@@ -17,6 +18,7 @@ pub(in crate::solver) struct Branches {
 }
 
 /// The choice between one frame and all those above it.
+#[derive(Clone)]
 pub(super) struct Fork {
     /// What a solution in this frame cannot have: the lane's guess.
     pub only_above: Vec<Candidate>,
@@ -38,6 +40,14 @@ impl Branches {
         }
         forks.reverse();
         Self { root: above, forks }
+    }
+
+    pub fn bytes(&self) -> usize {
+        let of_fork = |Fork { only_above, only_here }: &Fork| {
+            size_of::<Fork>()
+                + (only_above.capacity() + only_here.capacity()) * size_of::<Candidate>()
+        };
+        size_of_val(&self.root[..]) + self.forks.iter().map(of_fork).sum::<usize>()
     }
 }
 

@@ -14,7 +14,7 @@ use crate::solver::{
 };
 
 /// The most 32-bit words of learnt and blocking clauses that one board may hold.
-const MAX_CLAUSE_WORDS: usize = 4 << 20;
+pub(in crate::solver) const MAX_CLAUSE_WORDS: usize = 4 << 20;
 
 /// What a clause takes beside its literals: a header, and two watchers.
 const WORDS_PER_CLAUSE: usize = 8;

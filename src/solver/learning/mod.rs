@@ -6,7 +6,7 @@ mod meter;
 
 use batsat::{Solver, SolverInterface, SolverOpts, lbool};
 
-pub(super) use self::branches::Branches;
+pub(super) use self::{branches::Branches, meter::MAX_CLAUSE_WORDS};
 use self::{
     encoding::Encoding,
     meter::{Brake, Meter, Shared},

@@ -2,9 +2,19 @@
 
 use tonic::Status;
 
-use crate::wire::{invalid, only_board, proto};
+use crate::{
+    server::{
+        stream::{Caller, Reply},
+        transport::Failure,
+    },
+    wire::{invalid, only_board, proto},
+};
 
-pub(super) fn validate(request: proto::ValidateRequest) -> Result<proto::ValidateResponse, Status> {
+pub(super) async fn validate(_: Caller, request: proto::ValidateRequest) -> Result<Reply, Failure> {
+    Ok(Reply { boards: 1, ..Reply::of(&judge(request)?) })
+}
+
+fn judge(request: proto::ValidateRequest) -> Result<proto::ValidateResponse, Status> {
     let (mut boards, _) = only_board(request.board)?;
     let has_answer = !request.answer.is_empty();
     if has_answer {

@@ -1,9 +1,24 @@
 //! The GetStatus call.
 
-use super::daemon::Daemon;
-use crate::wire::{self, millis, proto};
+use crate::{
+    server::{
+        daemon::Daemon,
+        stream::{Caller, Reply},
+        transport::Failure,
+    },
+    wire::{self, millis, proto},
+};
 
-pub(super) fn status(daemon: &Daemon) -> proto::GetStatusResponse {
+const MAX_CLIENTS: usize = 32;
+
+pub(super) async fn get_status(
+    caller: Caller,
+    _: proto::GetStatusRequest,
+) -> Result<Reply, Failure> {
+    Ok(Reply::of(&status(&caller.daemon)))
+}
+
+fn status(daemon: &Daemon) -> proto::GetStatusResponse {
     let Daemon { limits, metrics, .. } = daemon;
     let workers = daemon.pool.workers();
     let total =
@@ -27,6 +42,7 @@ pub(super) fn status(daemon: &Daemon) -> proto::GetStatusResponse {
             max_solution_limit: wire::MAX_SOLUTION_LIMIT,
             max_extra_solution_limit: wire::MAX_EXTRA_SOLUTION_LIMIT,
             stall_timeout_ms: millis(limits.stall_timeout),
+            max_memory_bytes: daemon.sizing.memory as u64,
         }),
         load: Some(proto::Load {
             boards_in_flight: metrics.boards_in_flight.get() as u64,
@@ -34,8 +50,26 @@ pub(super) fn status(daemon: &Daemon) -> proto::GetStatusResponse {
             busy_workers: metrics.pool.busy_workers.get() as u32,
             open_streams: metrics.open_streams.get() as u32,
             busy_seconds: metrics.pool.busy_seconds.get(),
+            memory_reserved_bytes: metrics.memory_reserved.get() as u64,
         }),
         totals: metrics.boards.totals().map(total).collect(),
         recursions: metrics.boards.recursions().map(bucket).collect(),
+        clients: clients(daemon),
     }
+}
+
+fn clients(daemon: &Daemon) -> Vec<proto::ClientUsage> {
+    let usage = daemon.gate.clients().map(|(share, streams)| proto::ClientUsage {
+        name: share.name.clone(),
+        weight: share.weight(),
+        boards: share.totals().boards.get(),
+        busy_seconds: share.totals().busy_seconds.get(),
+        rejected: share.totals().rejected.get(),
+        open_streams: streams as u32,
+        memory_reserved_bytes: share.memory() as u64,
+    });
+    let mut clients: Vec<_> = usage.collect();
+    clients.sort_by(|a, b| b.busy_seconds.total_cmp(&a.busy_seconds).then(a.name.cmp(&b.name)));
+    clients.truncate(MAX_CLIENTS);
+    clients
 }

@@ -1,0 +1,200 @@
+//! One call, from its headers to its status.
+//!
+//! A task runs the method and relays its replies. The deadline, a stall, the end of the drain and
+//! the client's leaving all end the call in the same way, by dropping that work, which stops its
+//! boards and frees what they held.
+
+use std::{future::pending, sync::Arc, time::Instant};
+
+use futures_util::StreamExt;
+use http::{HeaderMap, request::Parts};
+use tokio::{
+    sync::Semaphore,
+    task::yield_now,
+    time::{sleep, sleep_until, timeout},
+};
+use tonic::Status;
+use tracing::Instrument;
+
+use super::{
+    daemon::Daemon,
+    operations::{ROUTES, Route},
+    policy::{Kind, Pass, Record, Terms, Visit},
+    sizing::CALL_BYTES,
+    stream::Caller,
+    transport::{Failure, Gone, Inbox, Outbox, Reading, Requests, SizeLimit, headers},
+};
+use crate::metrics::{Method, Rejection};
+
+/// The largest request of every method but the batches. A 25x25 board with pencilmarks needs 4 KiB.
+const MAX_SMALL_MESSAGE_BYTES: usize = 64 << 10;
+
+/// After a reply this large, a stream lets the other calls on its thread go first.
+const BULK_BYTES: usize = 16 << 10;
+
+/// Every path that the daemon does not serve shares one label.
+const UNKNOWN: Method = Method { kind: "unary", service: "unknown", name: "unknown" };
+
+/// Why a call does not end OK.
+enum End {
+    Gone,
+    Failed(Failure),
+}
+
+impl From<Gone> for End {
+    fn from(Gone: Gone) -> Self {
+        Self::Gone
+    }
+}
+
+impl<F: Into<Failure>> From<F> for End {
+    fn from(failure: F) -> Self {
+        Self::Failed(failure.into())
+    }
+}
+
+/// A call as it arrives.
+pub(super) struct Arrival {
+    pub visit: Arc<Visit>,
+    pub head: Parts,
+    pub inbox: Inbox,
+    pub outbox: Outbox,
+}
+
+pub(super) struct Calls {
+    daemon: Arc<Daemon>,
+    /// Places for calls that have ended, and whose clients have yet to read up to the status.
+    lingering: Semaphore,
+}
+
+impl Calls {
+    pub fn new(daemon: Arc<Daemon>) -> Arc<Self> {
+        for route in ROUTES.iter().filter(|route| route.is_own()) {
+            daemon.metrics.rpc.declare(route.method);
+        }
+        Arc::new(Self { lingering: Semaphore::new(daemon.limits.max_streams), daemon })
+    }
+
+    pub async fn serve(self: Arc<Self>, Arrival { visit, head, inbox, mut outbox }: Arrival) {
+        let daemon = &self.daemon;
+        if let Err(not_grpc) = headers::check_grpc(&head.method, &head.headers) {
+            daemon.metrics.reject(Rejection::NotGrpc);
+            return outbox.turn_away(not_grpc);
+        }
+        let _busy = visit.activity.busy();
+        let route = Route::find(head.uri.path());
+        let (method, kind) =
+            route.map_or((UNKNOWN, Kind::Unary), |route| (route.method, route.kind));
+        let mut record = Record::open(&daemon.metrics, method, kind, visit.peer, &head.headers);
+
+        let admitted = route
+            .ok_or_else(|| Status::unimplemented("the daemon has no such method").into())
+            .and_then(|route| {
+                Ok((
+                    route,
+                    daemon.gate.admit(&visit, &head.headers, self.terms(route), &mut record)?,
+                ))
+            });
+        let ending = match &admitted {
+            Err(failure) => Err(Failure::clone(failure).into()),
+            Ok((route, pass)) => {
+                let (deadline, span) = (record.deadline(), record.span());
+                let relay =
+                    self.relay(route, pass, &head.headers, &inbox, &mut outbox, &mut record);
+                tokio::select! {
+                    biased;
+                    () = inbox.fill() => Err(End::Gone),
+                    status = passed(deadline) => Err(status.into()),
+                    failure = pass.lost() => Err(failure.into()),
+                    () = daemon.closing.cancelled() => Err(Failure::shutting_down().into()),
+                    ending = relay.instrument(span) => ending,
+                }
+            }
+        };
+        let status = match ending {
+            Ok(()) => record.close(Ok(())),
+            Err(End::Failed(failure)) => record.close(Err(failure)),
+            Err(End::Gone) => return,
+        };
+        drop(admitted);
+        if !outbox.is_blocked() || self.linger(&inbox, &mut outbox).await {
+            outbox.finish(&status);
+        } else {
+            outbox.abandon();
+        }
+    }
+
+    fn terms(&self, route: &Route) -> Terms {
+        Terms {
+            kind: route.kind,
+            needs_credentials: route.needs_credentials(),
+            standing_bytes: if route.is_two_way() {
+                self.daemon.sizing.stream_bytes()
+            } else {
+                CALL_BYTES
+            },
+        }
+    }
+
+    /// Runs the method and sends its replies.
+    async fn relay(
+        &self,
+        route: &Route,
+        Pass { account, activity, .. }: &Pass,
+        headers: &HeaderMap,
+        inbox: &Inbox,
+        outbox: &mut Outbox,
+        record: &mut Record,
+    ) -> Result<(), End> {
+        let (limits, is_stream) = (&self.daemon.limits, route.kind == Kind::Stream);
+        let is_batch = is_stream && route.is_two_way();
+        let bytes = if is_batch { limits.max_message_bytes } else { MAX_SMALL_MESSAGE_BYTES };
+        let reading = Reading {
+            account: account.clone(),
+            limit: SizeLimit { method: route.method.name, bytes },
+            encoding: headers::encoding(headers)?,
+            may_wait: is_stream,
+            patience: limits.stall_timeout,
+        };
+        let caller = Caller {
+            daemon: Arc::clone(&self.daemon),
+            account: account.clone(),
+            activity: activity.clone(),
+        };
+        let started = (route.handler)(caller, Requests::new(inbox.clone(), reading));
+        let mut replies = outbox.while_wanted(started).await??;
+        outbox.begin()?;
+        while let Some(reply) = outbox.while_wanted(replies.next()).await?.transpose()? {
+            let is_bulk = reply.messages.len() >= BULK_BYTES;
+            record.sent(reply.boards, &reply.counts);
+            outbox.send(reply.messages)?;
+            if is_bulk {
+                yield_now().await;
+            }
+            timeout(limits.stall_timeout, outbox.flush()).await.map_err(|_| {
+                let cause = "the results went unread; send and receive at the same time";
+                Failure::stalled(limits.stall_timeout, cause)
+            })??;
+        }
+        Ok(())
+    }
+
+    /// Gives the client of an ended call time to read up to its status, and says whether it did.
+    /// A client that is stuck writing gets to its reads only if its input is taken.
+    async fn linger(&self, inbox: &Inbox, outbox: &mut Outbox) -> bool {
+        let Ok(_place) = self.lingering.try_acquire() else { return false };
+        tokio::select! {
+            flushed = outbox.flush() => flushed.is_ok(),
+            () = inbox.discard() => false,
+            () = sleep(self.daemon.limits.stall_timeout) => false,
+        }
+    }
+}
+
+async fn passed(deadline: Option<Instant>) -> Status {
+    match deadline {
+        Some(deadline) => sleep_until(deadline.into()).await,
+        None => pending().await,
+    }
+    Status::deadline_exceeded("the call's deadline passed")
+}

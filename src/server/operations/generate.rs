@@ -1,0 +1,107 @@
+//! The Generate stream. Each response is one chunk of the seed's sequence.
+
+use std::{
+    ops::Range,
+    task::{Context, Poll},
+};
+
+use crate::{
+    board::Shape,
+    metrics::Counts,
+    pool::Needs,
+    puzzle::{self, Recipe},
+    server::{
+        stream::{Caller, Operation, Outlet, Replies, Size},
+        transport::{Failure, Requests, frame},
+    },
+    solver::{Solver, memory},
+    wire,
+};
+
+/// Enough that a worker has another chunk while an earlier one holds up the stream.
+const CHUNKS_PER_WORKER: usize = 3;
+
+/// More than a wave of attempts takes, with its questions and their answers.
+const WAVE_BYTES: usize = 2 << 20;
+
+pub(super) async fn generate(caller: Caller, requests: Requests) -> Result<Replies, Failure> {
+    let (recipe, indices) = wire::recipe(requests.only().await?)?;
+    let workers = caller.daemon.pool.workers();
+    let share = (indices.end - indices.start).div_ceil(workers as u64);
+    let generation = Generation {
+        solver: caller.daemon.solver,
+        recipe,
+        unstarted: indices,
+        chunk_size: largest_chunk(&recipe).min(share),
+        most_chunks: CHUNKS_PER_WORKER * workers,
+    };
+    Ok(caller.stream(generation))
+}
+
+struct Generation {
+    solver: Solver,
+    recipe: Recipe,
+    /// The positions that are in no chunk yet.
+    unstarted: Range<u64>,
+    chunk_size: u64,
+    most_chunks: usize,
+}
+
+impl Operation for Generation {
+    type Chunk = Range<u64>;
+
+    fn poll_chunk(
+        &mut self,
+        _: &mut Context<'_>,
+        in_flight: usize,
+    ) -> Poll<Result<Option<(Range<u64>, Size)>, Failure>> {
+        let Range { start, end } = self.unstarted;
+        if start == end {
+            return Poll::Ready(Ok(None));
+        }
+        if in_flight >= self.most_chunks {
+            return Poll::Pending;
+        }
+        let boards = self.chunk_size.min(end - start) as usize;
+        let weight = boards * self.recipe.shape.cells().div_ceil(Shape::CLASSIC.cells());
+        self.unstarted.start += boards as u64;
+        Poll::Ready(Ok(Some((start..self.unstarted.start, Size { boards, weight, workspace: 0 }))))
+    }
+
+    fn start(&mut self, indices: Range<u64>, outlet: Outlet) {
+        let Self { solver, recipe, .. } = *self;
+        let shape = recipe.shape;
+        let at_first =
+            WAVE_BYTES + memory::run(usize::MAX, shape.cells()) + memory::learning(shape);
+        let needs = Needs { at_first, at_most: at_first + memory::LEARNT_CLAUSES };
+        outlet.pool.clone().submit_slow(needs, move |watch| {
+            let puzzles = puzzle::generate(&solver, &recipe, indices.clone(), watch)?;
+            let (made, mut counts) = (puzzles.len(), Counts::default());
+            if made > 0 {
+                counts.generated(shape, made);
+                outlet.send(
+                    0,
+                    made,
+                    frame(&wire::generated(&recipe, indices.start, &puzzles)),
+                    counts,
+                );
+            }
+            let next = indices.start + made as u64;
+            if indices.contains(&next) {
+                outlet.fail(made, wire::given_up(&recipe, next));
+            }
+            Ok(())
+        });
+    }
+}
+
+/// Enough puzzles to fill the lanes, and few enough that the first of them come soon.
+fn largest_chunk(recipe: &Recipe) -> u64 {
+    let size = match recipe.shape.side() {
+        ..=9 => 512,
+        10..=12 => 64,
+        _ => 16,
+    };
+    // Failed attempts fill the lanes as well.
+    if recipe.difficulty.is_some() { size / 8 } else { size }
+}

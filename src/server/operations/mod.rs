@@ -1,0 +1,128 @@
+//! The methods that the daemon serves. By the time one runs, its call has been admitted.
+
+mod explain;
+mod generate;
+mod health;
+mod reflection;
+mod solve;
+mod status;
+mod validate;
+
+use futures_util::{FutureExt, StreamExt, future::BoxFuture, stream};
+use prost::Message;
+
+#[cfg(test)]
+pub(super) use self::solve::POISON;
+use super::{
+    policy::Kind,
+    stream::{Caller, Replies, Reply},
+    transport::{Failure, Requests},
+};
+use crate::{metrics::Method, wire::proto::sudoku_service_server::SERVICE_NAME};
+
+/// The response's headers go when this resolves.
+type Handler = fn(Caller, Requests) -> BoxFuture<'static, Result<Replies, Failure>>;
+
+pub(super) struct Route {
+    pub method: Method,
+    pub kind: Kind,
+    pub handler: Handler,
+}
+
+const UNARY: &str = "unary";
+const SERVER_STREAM: &str = "server_stream";
+const BIDI_STREAM: &str = "bidi_stream";
+
+const HEALTH: &str = "grpc.health.v1.Health";
+const REFLECTION: &str = "grpc.reflection.v1.ServerReflection";
+const OLD_REFLECTION: &str = "grpc.reflection.v1alpha.ServerReflection";
+
+pub(super) static ROUTES: &[Route] = &[
+    own("Solve", UNARY, Kind::Unary, |c, r| unary(c, r, solve::solve)),
+    own("Validate", UNARY, Kind::Unary, |c, r| unary(c, r, validate::validate)),
+    own("Explain", UNARY, Kind::Unary, |c, r| unary(c, r, explain::explain)),
+    own("SolveBatch", BIDI_STREAM, Kind::Stream, |c, r| solve::solve_batch(c, r).boxed()),
+    own("Generate", SERVER_STREAM, Kind::Stream, |c, r| generate::generate(c, r).boxed()),
+    own("GetStatus", UNARY, Kind::Probe, |c, r| unary(c, r, status::get_status)),
+    route(HEALTH, "Check", UNARY, Kind::Probe, |c, r| unary(c, r, health::check)),
+    route(HEALTH, "Watch", SERVER_STREAM, Kind::Watch, |c, r| health::watch(c, r).boxed()),
+    route(REFLECTION, "ServerReflectionInfo", BIDI_STREAM, Kind::Watch, reflection::describe),
+    route(OLD_REFLECTION, "ServerReflectionInfo", BIDI_STREAM, Kind::Watch, reflection::describe),
+];
+
+const fn route(
+    service: &'static str,
+    name: &'static str,
+    shape: &'static str,
+    kind: Kind,
+    handler: Handler,
+) -> Route {
+    Route { method: Method { kind: shape, service, name }, kind, handler }
+}
+
+const fn own(name: &'static str, shape: &'static str, kind: Kind, handler: Handler) -> Route {
+    route(SERVICE_NAME, name, shape, kind, handler)
+}
+
+fn unary<R: Message + Default + 'static, F: Future<Output = Result<Reply, Failure>> + Send>(
+    caller: Caller,
+    requests: Requests,
+    method: impl FnOnce(Caller, R) -> F + Send + 'static,
+) -> BoxFuture<'static, Result<Replies, Failure>> {
+    Box::pin(async {
+        let request = requests.only().await?;
+        Ok(stream::iter([Ok(method(caller, request).await?)]).boxed())
+    })
+}
+
+impl Route {
+    pub fn find(path: &str) -> Option<&'static Self> {
+        let wanted = path.strip_prefix('/')?.split_once('/')?;
+        ROUTES.iter().find(|route| (route.method.service, route.method.name) == wanted)
+    }
+
+    pub fn is_own(&self) -> bool {
+        self.method.service == SERVICE_NAME
+    }
+
+    pub fn needs_credentials(&self) -> bool {
+        self.method.service != HEALTH
+    }
+
+    /// Whether requests may come while responses go.
+    pub fn is_two_way(&self) -> bool {
+        self.method.kind == BIDI_STREAM
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use prost_types::FileDescriptorSet;
+
+    use super::*;
+
+    #[test]
+    fn every_rpc_of_the_contract_has_a_route_of_its_shape() {
+        let contract = FileDescriptorSet::decode(crate::wire::DESCRIPTORS).unwrap();
+        let mut rpcs = 0;
+        for (file, service) in
+            contract.file.iter().flat_map(|f| f.service.iter().map(move |s| (f, s)))
+        {
+            for method in &service.method {
+                let path = format!("/{}.{}/{}", file.package(), service.name(), method.name());
+                let shape = match (method.client_streaming(), method.server_streaming()) {
+                    (false, false) => UNARY,
+                    (false, true) => SERVER_STREAM,
+                    (true, _) => BIDI_STREAM,
+                };
+                assert_eq!(
+                    Route::find(&path).map(|route| route.method.kind),
+                    Some(shape),
+                    "{path}"
+                );
+                rpcs += 1;
+            }
+        }
+        assert_eq!(rpcs, ROUTES.iter().filter(|route| route.is_own()).count());
+    }
+}

@@ -1,0 +1,113 @@
+//! The Solve call and the SolveBatch stream.
+
+mod task;
+mod work;
+
+use std::{
+    sync::Arc,
+    task::{Context, Poll, ready},
+};
+
+use tonic::Status;
+
+#[cfg(test)]
+pub(crate) use self::task::POISON;
+use self::{task::Solving, work::Work};
+use crate::{
+    board::Boards,
+    pool::{Progress, Task, Turn},
+    server::{
+        daemon::Daemon,
+        stream::{Caller, Cut, Intake, Operation, Outlet, Reader, Replies, Reply, Size, weigh},
+        transport::{Failure, Requests},
+    },
+    solver::memory,
+    wire::{self, Packed, Settings, proto},
+};
+
+pub(super) async fn solve(caller: Caller, request: proto::SolveRequest) -> Result<Reply, Failure> {
+    let settings = caller.daemon.settings(request.options)?;
+    let (boards, id) = wire::only_board(request.board)?;
+    solve_one(&caller, boards, id, settings).await
+}
+
+/// The `SolveResponse` for a list of one board.
+pub(super) async fn solve_one(
+    caller: &Caller,
+    boards: Boards,
+    id: String,
+    settings: Settings,
+) -> Result<Reply, Failure> {
+    let shape = boards.get(0).shape;
+    let weight = weigh(shape, SolveReader::extra_grids(&settings));
+    let size = Size { boards: 1, weight, workspace: memory::run(1, shape.cells()) };
+    let start = |outlet: Outlet| {
+        let (pool, work) = (outlet.pool.clone(), Work::unary(boards, id, settings, outlet));
+        pool.submit(Solving::new(&caller.daemon.solver, work, false));
+    };
+    caller.one(size, start).await
+}
+
+pub(super) async fn solve_batch(caller: Caller, requests: Requests) -> Result<Replies, Failure> {
+    let daemon = Arc::clone(&caller.daemon);
+    let reader = SolveReader { settings: daemon.settings(None)?, unordered: None, daemon };
+    let batch = SolveBatch(Intake::new(&caller, requests, reader));
+    Ok(caller.stream(batch))
+}
+
+struct SolveReader {
+    daemon: Arc<Daemon>,
+    /// Those of the last request that had options.
+    settings: Settings,
+    unordered: Option<bool>,
+}
+
+impl Reader for SolveReader {
+    type Request = proto::SolveBatchRequest;
+    type Settings = Settings;
+
+    fn accept(&mut self, head: Self::Request) -> Result<(Settings, Option<Packed>), Status> {
+        self.unordered.get_or_insert(head.unordered);
+        if head.options.is_some() {
+            self.settings = self.daemon.settings(head.options)?;
+        }
+        Ok((self.settings, head.packed.map(Packed::new).transpose()?))
+    }
+
+    fn extra_grids(Settings { options, .. }: &Settings) -> usize {
+        options.extra_solution_limit.min(options.solution_limit - 1) as usize
+    }
+}
+
+struct SolveBatch(Intake<SolveReader>);
+
+impl Operation for SolveBatch {
+    type Chunk = Cut<Settings>;
+
+    fn poll_chunk(
+        &mut self,
+        cx: &mut Context<'_>,
+        in_flight: usize,
+    ) -> Poll<Result<Option<(Self::Chunk, Size)>, Failure>> {
+        Poll::Ready(Ok(ready!(self.0.poll_cut(cx, in_flight))?.map(|cut| {
+            let Cut { boards, weight, most_cells, .. } = cut;
+            (cut, Size { boards, weight, workspace: memory::run(boards, most_cells) })
+        })))
+    }
+
+    fn start(&mut self, cut: Self::Chunk, outlet: Outlet) {
+        let (solver, unordered) = (self.0.reader.daemon.solver, self.is_unordered());
+        let pool = outlet.pool.clone();
+        let (mut unchecked, mut solving) = (Some((cut, outlet)), None);
+        pool.submit(move |turn: &Turn| {
+            if let Some((cut, outlet)) = unchecked.take() {
+                solving = Some(Solving::new(&solver, Work::check(cut, outlet), unordered));
+            }
+            solving.as_mut().map_or(Progress::Done, |solving| solving.run(turn))
+        });
+    }
+
+    fn is_unordered(&self) -> bool {
+        self.0.reader.unordered == Some(true)
+    }
+}

@@ -1,0 +1,92 @@
+//! Unpacks a batch's requests and finds their boards. Whatever takes more than a moment is done on
+//! the pool, in the client's own time, so that one client's large requests hold up no other's.
+
+use bytes::Bytes;
+use tokio::task::coop::consume_budget;
+use tonic::Status;
+
+use super::Caller;
+use crate::{
+    metrics::Rejection,
+    pool::{Class, Progress, Reservation, Stage, Turn},
+    server::transport::{Failure, Received, Unpacker},
+    wire::{BatchRequest, Envelope, Unreadable},
+};
+
+/// A compressed request is unpacked on the spot if it comes to no more than this: any one board.
+const MOMENT_BYTES: usize = 4 << 10;
+
+/// The fields that can be read in a moment.
+const MOMENT_FIELDS: usize = 4096;
+
+/// A request, with the memory of its list of boards.
+pub(super) struct Opened<R> {
+    pub envelope: Envelope<R>,
+    pub memory: Reservation,
+}
+
+impl From<Unreadable> for Failure {
+    fn from(unreadable: Unreadable) -> Self {
+        let cause = unreadable.to_string();
+        match unreadable {
+            Unreadable::Undecodable(_) => Status::invalid_argument(cause).into(),
+            Unreadable::TooManyBoards => {
+                Self::refused(Rejection::BoardsPerMessage, Status::resource_exhausted(cause))
+            }
+        }
+    }
+}
+
+impl Caller {
+    pub(super) async fn open<R: BatchRequest>(
+        &self,
+        request: Received,
+    ) -> Result<Opened<R>, Failure> {
+        let mut envelope = Envelope::new(self.unpack(request).await?);
+        if !envelope.read(MOMENT_FIELDS)? {
+            envelope = self.finish(envelope, |it| Ok(it.read(MOMENT_FIELDS)?), |it| it).await?;
+        }
+        let list_bytes = envelope.items.capacity() * size_of::<Bytes>();
+        Ok(Opened { envelope, memory: self.account.charge(Stage::Request, list_bytes) })
+    }
+
+    async fn unpack(&self, request: Received) -> Result<Bytes, Failure> {
+        if request.encoding.is_none() {
+            return Ok(request.bytes);
+        }
+        consume_budget().await;
+        if request.bytes.len() <= MOMENT_BYTES
+            && let Some(contents) = request.unpack_within(MOMENT_BYTES)?
+        {
+            return Ok(self.account.charge(Stage::Unpacked, contents.capacity()).cover(contents));
+        }
+        let memory = self.account.reserve(Stage::Unpacked, request.unpacking_needs()).await;
+        let finish = |(unpacker, memory): (Unpacker, _)| unpacker.finish(memory);
+        self.finish((request.unpacker()?, memory), |(unpacker, _)| unpacker.step(), finish).await
+    }
+
+    /// Has the pool repeat `step` until it says that it is done, and then `conclude`.
+    async fn finish<S: Send + 'static, T: Send + 'static>(
+        &self,
+        state: S,
+        step: fn(&mut S) -> Result<bool, Failure>,
+        conclude: fn(S) -> T,
+    ) -> Result<T, Failure> {
+        let _busy = self.activity.busy();
+        let mut call = self.daemon.pool.call(&self.account, Class::Stream);
+        let (mut state, sender) = (Some(state), call.sender().clone());
+        call.sender().submit(move |turn: &Turn| {
+            while let Some(mut current) = state.take() {
+                match step(&mut current) {
+                    Ok(false) => state = Some(current),
+                    done => sender.send(done.map(|_| conclude(current))),
+                }
+                if state.is_some() && turn.is_over() {
+                    return Progress::Yield;
+                }
+            }
+            Progress::Done
+        });
+        call.recv().await?
+    }
+}

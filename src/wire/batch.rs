@@ -1,0 +1,105 @@
+//! The requests of batch streams, opened without decoding their boards.
+
+use bytes::Bytes;
+use prost::{
+    DecodeError, Message,
+    encoding::{self, DecodeContext, decode_key},
+};
+use tonic::Status;
+
+use super::{invalid, proto, stated_shape};
+use crate::board::Shape;
+
+/// An empty board is 2 bytes on the wire and over 80 in memory, so size alone is no bound.
+pub(crate) const MAX_BOARDS_PER_MESSAGE: usize = 16_384;
+
+/// A request that has a message for each of its boards, or else has them packed.
+pub(crate) trait BatchRequest: Message + Default + Send + 'static {
+    /// The number of the field that has the messages.
+    const ITEMS_FIELD: u32;
+}
+
+impl BatchRequest for proto::SolveBatchRequest {
+    const ITEMS_FIELD: u32 = 2;
+}
+
+/// Why a request cannot be opened.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Unreadable {
+    #[error(transparent)]
+    Undecodable(#[from] DecodeError),
+    #[error(
+        "too many boards in one request: the limit (max_boards_per_message) is \
+         {MAX_BOARDS_PER_MESSAGE}, so split the request"
+    )]
+    TooManyBoards,
+}
+
+/// A request whose messages for boards are left encoded, for the workers to decode.
+#[derive(Default)]
+pub(crate) struct Envelope<R> {
+    /// Every other field.
+    pub head: R,
+    pub items: Vec<Bytes>,
+    unread: Bytes,
+}
+
+impl<R: BatchRequest> Envelope<R> {
+    pub fn new(encoded: Bytes) -> Self {
+        Self { unread: encoded, ..Self::default() }
+    }
+
+    /// Reads up to this many more fields, and says whether that was all.
+    pub fn read(&mut self, fields: usize) -> Result<bool, Unreadable> {
+        for _ in 0..fields {
+            if self.unread.is_empty() {
+                self.unread = Bytes::new();
+                return Ok(true);
+            }
+            let (unread, context) = (&mut self.unread, DecodeContext::default());
+            match decode_key(unread)? {
+                (field, kind) if field != R::ITEMS_FIELD => {
+                    self.head.merge_field(field, kind, unread, context)?;
+                }
+                _ if self.items.len() == MAX_BOARDS_PER_MESSAGE => {
+                    return Err(Unreadable::TooManyBoards);
+                }
+                (_, kind) => {
+                    encoding::bytes::merge_repeated(kind, &mut self.items, unread, context)?
+                }
+            }
+        }
+        Ok(false)
+    }
+}
+
+/// A whole number of boards of one shape, back to back. Their symbols are not checked yet.
+pub(crate) struct Packed {
+    pub shape: Shape,
+    pub cells: Bytes,
+}
+
+impl Packed {
+    pub fn new(wire: proto::PackedBoards) -> Result<Self, Status> {
+        let shape = stated_shape(wire.box_rows, wire.box_cols)
+            .map_err(|error| invalid("packed.box_rows", error))?
+            .unwrap_or(Shape::CLASSIC);
+        let (bytes, side, cells) = (wire.cells.len(), shape.side(), shape.cells());
+        if !bytes.is_multiple_of(cells) {
+            let cause = format!(
+                "{bytes} bytes are not a whole number of {side}x{side} boards of {cells} bytes"
+            );
+            return Err(invalid("packed.cells", cause));
+        }
+        Ok(Self { shape, cells: wire.cells })
+    }
+
+    pub fn len(&self) -> usize {
+        self.cells.len() / self.shape.cells()
+    }
+
+    /// Takes this many boards off the front.
+    pub fn split_to(&mut self, boards: usize) -> Self {
+        Self { shape: self.shape, cells: self.cells.split_to(boards * self.shape.cells()) }
+    }
+}
