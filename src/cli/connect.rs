@@ -31,14 +31,22 @@ pub(super) struct Server {
 #[derive(Debug, clap::Args)]
 #[group(skip)]
 pub(super) struct Servers {
-    /// A daemon or a load balancer, such as http://127.0.0.1:50051; repeat it to share the job
-    /// [default: a daemon inside this process]
-    #[arg(long, value_name = "URL", help_heading = CONNECTING)]
-    server: Vec<String>,
+    #[command(flatten)]
+    daemons: Daemons,
 
     /// Streams to open to each --server [default: 4]
     #[arg(long, value_name = "N", requires = "server", help_heading = CONNECTING)]
     streams: Option<usize>,
+}
+
+/// Daemons that can stand in for each other, or the embedded one.
+#[derive(Debug, clap::Args)]
+#[group(skip)]
+pub(super) struct Daemons {
+    /// A daemon or a load balancer, such as http://127.0.0.1:50051; repeat it to use several
+    /// [default: a daemon inside this process]
+    #[arg(long, value_name = "URL", help_heading = CONNECTING)]
+    server: Vec<String>,
 
     /// How long to wait for a daemon after losing them all [default: 10s]
     #[arg(long, value_name = "TIME", requires = "server", help_heading = CONNECTING)]
@@ -67,6 +75,11 @@ struct Credentials {
     /// Send the bearer token in this file
     #[arg(long, value_name = "FILE", help_heading = CONNECTING)]
     token_file: Option<PathBuf>,
+
+    /// The name under which a daemon shares its workers with you, unless a token or a certificate
+    /// gives one [default: your IP address]
+    #[arg(long, value_name = "NAME", help_heading = CONNECTING)]
+    client: Option<String>,
 }
 
 /// A way to call a daemon. The embedded daemon lives as long as this does.
@@ -93,9 +106,16 @@ impl Server {
 
 impl Servers {
     pub fn connect(&self) -> Result<Connection, String> {
+        self.daemons.connect(self.streams)
+    }
+}
+
+impl Daemons {
+    /// Opens this many streams to each, or the default number.
+    pub fn connect(&self, streams: Option<usize>) -> Result<Connection, String> {
         let [first, rest @ ..] = &self.server[..] else { return self.credentials.embedded() };
         let builder = rest.iter().fold(Client::builder(first), Builder::server);
-        let builder = self.streams.into_iter().fold(builder, Builder::streams);
+        let builder = streams.into_iter().fold(builder, Builder::streams);
         self.credentials.remote(self.retry_for.into_iter().fold(builder, Builder::retry_for))
     }
 }
@@ -111,6 +131,9 @@ impl Credentials {
         }
         if let Some(path) = &self.token_file {
             builder = builder.token(read(path)?);
+        }
+        if let Some(name) = &self.client {
+            builder = builder.name(name);
         }
         let client = builder.build().map_err(|error| error.to_string())?;
         Ok(Connection { client, _embedded: None })

@@ -6,12 +6,11 @@ use std::{
 };
 
 use super::{
-    connect::Server,
+    connect::Daemons,
     job::{convert::DIFFICULTIES, note},
 };
 use crate::{
     board::Shape,
-    client::Error,
     files::write::{Format, Generated},
     proto::{self, GenerateRequest, GenerateResponse},
 };
@@ -51,7 +50,7 @@ pub(super) struct Args {
     solutions: bool,
 
     #[command(flatten)]
-    server: Server,
+    daemons: Daemons,
 }
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
@@ -93,18 +92,17 @@ pub(super) async fn run(args: Args) -> Result<ExitCode, String> {
     if args.count == 0 {
         return Ok(ExitCode::SUCCESS);
     }
-    let connection = args.server.connect()?;
-    let call = connection.stub().generate(args.request()).await;
-    let mut responses = call.map_err(|status| connection.describe(&status))?.into_inner();
+    let connection = args.daemons.connect(Some(1))?;
+    let mut generation = connection.client.generate(args.request());
     let (mut seed, mut written, mut text) = (args.seed, 0, Vec::new());
     loop {
-        let response = match responses.message().await {
+        let response = match generation.next().await {
             Ok(Some(response)) => response,
             Ok(None) => return Ok(ExitCode::SUCCESS),
-            Err(status) => {
-                let advice = seed.filter(|_| written > 0 && Error::call("", &status).may_pass());
+            Err(error) => {
+                let advice = seed.filter(|_| written > 0 && error.may_pass());
                 let advice = advice.map(|seed| args.advice(seed, written)).unwrap_or_default();
-                return Err(connection.describe(&status) + &advice);
+                return Err(format!("{error}{advice}"));
             }
         };
         if seed.replace(response.seed).is_none() {

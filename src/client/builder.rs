@@ -8,9 +8,13 @@ use tonic::{
     service::{Interceptor, interceptor::InterceptedService},
     transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Identity},
 };
+use x509_parser::{pem::parse_x509_pem, x509::X509Version};
 
-use super::{Client, Error};
-use crate::proto::sudoku_service_client::SudokuServiceClient;
+use super::{Client, Error, error::VERSION_1};
+use crate::{
+    proto::sudoku_service_client::SudokuServiceClient,
+    wire::{CLIENT_METADATA, CLIENT_NAME_RULE, is_client_name},
+};
 
 const STREAM_WINDOW: u32 = 4 << 20;
 /// Far above one stream's window, so that streams which go unread do not starve the others.
@@ -20,16 +24,23 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 const KEEPALIVE: Duration = Duration::from_secs(10);
 const MAX_STREAMS: usize = 64;
 
-/// The generated stub, sending the token if there is one.
-pub(crate) type Stub = SudokuServiceClient<InterceptedService<Channel, Bearer>>;
+/// The generated stub, saying who calls.
+pub(crate) type Stub = SudokuServiceClient<InterceptedService<Channel, Introduction>>;
 
+/// The metadata that goes with every call.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Bearer(Option<AsciiMetadataValue>);
+pub(crate) struct Introduction {
+    authorization: Option<AsciiMetadataValue>,
+    name: Option<AsciiMetadataValue>,
+}
 
-impl Interceptor for Bearer {
+impl Interceptor for Introduction {
     fn call(&mut self, mut request: Request<()>) -> Result<Request<()>, Status> {
-        if let Some(value) = &self.0 {
-            request.metadata_mut().insert("authorization", value.clone());
+        for (key, value) in [("authorization", &self.authorization), (CLIENT_METADATA, &self.name)]
+        {
+            if let Some(value) = value {
+                request.metadata_mut().insert(key, value.clone());
+            }
         }
         Ok(request)
     }
@@ -45,7 +56,7 @@ pub(crate) struct Daemon {
 
 impl Daemon {
     pub(super) fn embedded(channel: Channel) -> Self {
-        let stub = SudokuServiceClient::with_interceptor(channel, Bearer::default());
+        let stub = SudokuServiceClient::with_interceptor(channel, Introduction::default());
         Self { name: "the embedded daemon".into(), stub }
     }
 }
@@ -58,8 +69,9 @@ pub struct Builder {
     streams: usize,
     retry_for: Duration,
     ca: Option<Certificate>,
-    identity: Option<Identity>,
+    identity: Option<(Certificate, Identity)>,
     token: Option<String>,
+    name: Option<String>,
 }
 
 /// Leaves the credentials out.
@@ -72,7 +84,15 @@ impl fmt::Debug for Builder {
 impl Builder {
     pub(super) fn new(url: String) -> Self {
         let retry_for = super::RETRY_FOR;
-        Self { urls: vec![url], streams: 4, retry_for, ca: None, identity: None, token: None }
+        Self {
+            urls: vec![url],
+            streams: 4,
+            retry_for,
+            ca: None,
+            identity: None,
+            token: None,
+            name: None,
+        }
     }
 
     /// Adds another daemon to share the work.
@@ -100,12 +120,19 @@ impl Builder {
 
     /// Presents this PEM certificate, for mutual TLS.
     pub fn identity(self, certificate: impl AsRef<[u8]>, key: impl AsRef<[u8]>) -> Self {
-        Self { identity: Some(Identity::from_pem(certificate, key)), ..self }
+        let identity = Identity::from_pem(&certificate, key);
+        Self { identity: Some((Certificate::from_pem(certificate), identity)), ..self }
     }
 
     /// Sends this bearer token with every call. White space around it is dropped.
     pub fn token(self, token: impl Into<String>) -> Self {
         Self { token: Some(token.into()), ..self }
+    }
+
+    /// Tells daemons whose calls these are, where no token or certificate does. They share their
+    /// workers and quotas among clients, and know one without a name by its IP address.
+    pub fn name(self, name: impl Into<String>) -> Self {
+        Self { name: Some(name.into()), ..self }
     }
 
     /// Checks the settings. Connections are made when a job needs them.
@@ -120,14 +147,23 @@ impl Builder {
         if !(1..=MAX_STREAMS).contains(&self.streams) {
             return Err(Error::new(format!("the number of streams must be 1 to {MAX_STREAMS}")));
         }
-        let bearer = Bearer(self.token.as_deref().map(authorization).transpose()?);
+        if self.identity.as_ref().is_some_and(|(certificate, _)| is_version_1(certificate)) {
+            return Err(Error::new(format!("the client's certificate {VERSION_1}")));
+        }
+        let introduction = Introduction {
+            authorization: self.token.as_deref().map(authorization).transpose()?,
+            name: self.name.as_deref().map(name).transpose()?,
+        };
         let endpoints: Vec<_> =
             self.urls.iter().map(|url| self.endpoint(url)).collect::<Result<_, _>>()?;
         // Each stream has its own connection, so that a balancer of connections spreads them too.
         let each_stream = endpoints.iter().cycle().take(endpoints.len() * self.streams);
         let daemons = each_stream.map(|endpoint| Daemon {
             name: endpoint.uri().to_string().trim_end_matches('/').into(),
-            stub: SudokuServiceClient::with_interceptor(endpoint.connect_lazy(), bearer.clone()),
+            stub: SudokuServiceClient::with_interceptor(
+                endpoint.connect_lazy(),
+                introduction.clone(),
+            ),
         });
         Ok(Client { daemons: daemons.collect(), retry_for: self.retry_for })
     }
@@ -165,7 +201,7 @@ impl Builder {
             None => tls.with_native_roots(),
         };
         match &self.identity {
-            Some(identity) => tls.identity(identity.clone()),
+            Some((_, identity)) => tls.identity(identity.clone()),
             None => tls,
         }
     }
@@ -186,4 +222,15 @@ fn authorization(token: &str) -> Result<AsciiMetadataValue, Error> {
         .ok_or_else(|| Error::new("a token must be one line of text"))?;
     value.set_sensitive(true);
     Ok(value)
+}
+
+fn name(name: &str) -> Result<AsciiMetadataValue, Error> {
+    let value = name.parse().ok().filter(|_| is_client_name(name.as_bytes()));
+    value.ok_or_else(|| Error::new(CLIENT_NAME_RULE))
+}
+
+fn is_version_1(certificate: &Certificate) -> bool {
+    parse_x509_pem(certificate.get_ref()).is_ok_and(|(_, pem)| {
+        pem.parse_x509().is_ok_and(|certificate| certificate.version() == X509Version::V1)
+    })
 }

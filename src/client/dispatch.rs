@@ -22,9 +22,10 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::{
     Client, Error, Run,
-    link::{self, Event},
+    link::{self, Event, MAX_UNANSWERED},
+    operation::{Boards, Operation},
 };
-use crate::proto::{PackedBoards, SolveBatchRequest, SolveOptions};
+use crate::proto::SolveBatchResponse;
 
 /// The most that a job holds, in the bytes of [`Slot::cost`].
 const WINDOW: usize = 12 << 20;
@@ -33,15 +34,15 @@ const FAREWELL: Duration = Duration::from_millis(250);
 
 /// The results of a job, in order. Dropping this cancels the job.
 #[derive(Debug)]
-pub(crate) struct Runs {
-    results: mpsc::Receiver<Result<Run, Error>>,
+pub(crate) struct Runs<R = SolveBatchResponse> {
+    results: mpsc::Receiver<Result<Run<R>, Error>>,
     resent: Arc<AtomicU64>,
     _dispatcher: AbortOnDropHandle<()>,
 }
 
-impl Runs {
+impl<R> Runs<R> {
     /// Nothing once every board has its result.
-    pub async fn next(&mut self) -> Option<Result<Run, Error>> {
+    pub async fn next(&mut self) -> Option<Result<Run<R>, Error>> {
         self.results.recv().await
     }
 
@@ -50,22 +51,29 @@ impl Runs {
     }
 }
 
-pub(super) fn start(
+/// Answers the boards of `requests`. None may be empty, and packed ones must state their box.
+pub(super) fn start<O: Operation>(
     client: &Client,
-    requests: mpsc::Receiver<SolveBatchRequest>,
-    options: SolveOptions,
-) -> Runs {
+    requests: mpsc::Receiver<O::Request>,
+    operation: &O,
+) -> Runs<O::Response> {
     let (output, results) = mpsc::channel(1);
     let (sender, events) = mpsc::channel(client.daemons.len());
     let mut links = JoinSet::new();
     for (link, daemon) in client.daemons.iter().enumerate() {
-        links.spawn(link::keep_open(link, daemon.clone(), options, sender.clone()));
+        links.spawn(link::keep_open(link, daemon.clone(), operation.clone(), sender.clone()));
     }
     let dispatcher = Dispatcher {
-        links: client.daemons.iter().map(|_| Link::default()).collect(),
-        solutions: 1 + options.extra_solution_limit.min(options.solution_limit.max(2)) as usize,
+        slots: VecDeque::new(),
+        first: 0,
+        waiting: VecDeque::new(),
+        held: 0,
+        links: client.daemons.iter().map(|_| Link::new(false)).collect(),
+        grids: operation.grids_per_result(),
         retry_for: client.retry_for,
-        ..Dispatcher::default()
+        lost_since: None,
+        has_connected: false,
+        resent: Arc::default(),
     };
     let resent = dispatcher.resent.clone();
     let task = tokio::spawn(async move {
@@ -79,63 +87,59 @@ pub(super) fn start(
 }
 
 /// A request in the window.
-struct Slot {
-    request: SolveBatchRequest,
+struct Slot<O: Operation> {
+    request: O::Request,
     boards: usize,
     answered: usize,
     /// Results that have not been taken.
-    runs: VecDeque<Run>,
+    runs: VecDeque<Run<O::Response>>,
     /// About the bytes of the request and its results.
     cost: usize,
     /// Streams that broke with it since its last result.
     breaks: usize,
 }
 
-impl Slot {
-    fn new(request: SolveBatchRequest, solutions: usize) -> Self {
-        let packed = request.packed.as_ref().map(|packed| packed.cells.len() / board_size(packed));
-        let boards = packed.unwrap_or(request.boards.len());
-        let each = if packed.is_some() { 64 } else { 384 };
-        let cost = request.encoded_len().saturating_mul(1 + solutions) + boards * each + 2048;
+impl<O: Operation> Slot<O> {
+    fn new(request: O::Request, grids: usize) -> Self {
+        let (boards, each) = (request.len(), if request.packed().is_some() { 64 } else { 384 });
+        let cost = request.encoded_len().saturating_mul(1 + grids) + boards * each + 2048;
         Self { request, boards, answered: 0, runs: VecDeque::new(), cost, breaks: 0 }
     }
-
-    /// A request for the boards that have no result yet.
-    fn rest(&self) -> SolveBatchRequest {
-        let packed = self.request.packed.as_ref().map(|packed| PackedBoards {
-            cells: packed.cells.slice(self.answered * board_size(packed)..),
-            ..*packed
-        });
-        let boards = self.request.boards.get(self.answered..).unwrap_or_default().to_vec();
-        SolveBatchRequest { packed, boards, ..Default::default() }
-    }
-}
-
-fn board_size(packed: &PackedBoards) -> usize {
-    (packed.box_rows * packed.box_cols).pow(2) as usize
 }
 
 /// What the dispatcher knows of one stream.
-#[derive(Default)]
-struct Link {
-    sender: Option<mpsc::UnboundedSender<SolveBatchRequest>>,
+struct Link<O: Operation> {
+    sender: Option<mpsc::Sender<O::Request>>,
     /// The numbers of its unanswered slots, in the order sent.
     slots: VecDeque<usize>,
     load: usize,
     has_failed: bool,
 }
 
-#[derive(Default)]
-struct Dispatcher {
-    slots: VecDeque<Slot>,
+impl<O: Operation> Link<O> {
+    fn new(has_failed: bool) -> Self {
+        Self { sender: None, slots: VecDeque::new(), load: 0, has_failed }
+    }
+
+    /// Whether it is open, and below its `share` of the window or about to run dry.
+    fn has_room(&self, share: usize) -> bool {
+        let unanswered = self.slots.len();
+        self.sender.is_some()
+            && unanswered < MAX_UNANSWERED
+            && (self.load < share || unanswered < 2)
+    }
+}
+
+struct Dispatcher<O: Operation> {
+    slots: VecDeque<Slot<O>>,
     /// The number of the first slot; slots are numbered along the job.
     first: usize,
     /// The numbers of the slots that no stream has, in order.
     waiting: VecDeque<usize>,
     held: usize,
-    links: Vec<Link>,
-    /// The most solutions in one result.
-    solutions: usize,
+    links: Vec<Link<O>>,
+    /// The most grids in one result.
+    grids: usize,
     retry_for: Duration,
     /// Since when no stream has been open.
     lost_since: Option<Instant>,
@@ -143,12 +147,12 @@ struct Dispatcher {
     resent: Arc<AtomicU64>,
 }
 
-impl Dispatcher {
+impl<O: Operation> Dispatcher<O> {
     async fn run(
         mut self,
-        mut requests: mpsc::Receiver<SolveBatchRequest>,
-        mut events: mpsc::Receiver<(usize, Event)>,
-        output: &mpsc::Sender<Result<Run, Error>>,
+        mut requests: mpsc::Receiver<O::Request>,
+        mut events: mpsc::Receiver<(usize, Event<O>)>,
+        output: &mpsc::Sender<Result<Run<O::Response>, Error>>,
     ) -> Result<(), Error> {
         let (mut has_input, mut failure) = (true, None);
         loop {
@@ -188,8 +192,8 @@ impl Dispatcher {
         Ok(())
     }
 
-    fn admit(&mut self, request: SolveBatchRequest) {
-        let slot = Slot::new(request, self.solutions);
+    fn admit(&mut self, request: O::Request) {
+        let slot = Slot::new(request, self.grids);
         self.held += slot.cost;
         self.waiting.push_back(self.first + self.slots.len());
         self.slots.push_back(slot);
@@ -201,20 +205,20 @@ impl Dispatcher {
         let share = WINDOW / 2 / self.links.len();
         while let Some(&number) = self.waiting.front()
             && let Some(link) = (self.links.iter_mut())
-                .filter(|link| link.sender.is_some() && (link.load < share || link.slots.len() < 2))
+                .filter(|link| link.has_room(share))
                 .min_by_key(|link| link.load)
             && let Some(sender) = &link.sender
         {
             let slot = &self.slots[number - self.first];
             // If the stream has just broken, its event follows and brings the slot back.
-            sender.send(slot.rest()).ok();
+            sender.try_send(slot.request.part(slot.answered..slot.boards)).ok();
             link.slots.push_back(number);
             link.load += slot.cost;
             self.waiting.pop_front();
         }
     }
 
-    fn take(&mut self) -> Option<Run> {
+    fn take(&mut self) -> Option<Run<O::Response>> {
         let slot = self.slots.front_mut()?;
         let run = slot.runs.pop_front();
         if slot.runs.is_empty() && slot.answered == slot.boards {
@@ -225,7 +229,7 @@ impl Dispatcher {
         run
     }
 
-    fn handle(&mut self, link: usize, event: Event) -> Result<(), Error> {
+    fn handle(&mut self, link: usize, event: Event<O>) -> Result<(), Error> {
         match event {
             Event::Opened(sender) => {
                 self.links[link].sender = Some(sender);
@@ -238,7 +242,7 @@ impl Dispatcher {
     }
 
     /// Shares a stream's results among the requests that they answer.
-    fn file(&mut self, link: usize, mut run: Run) -> Result<(), Error> {
+    fn file(&mut self, link: usize, mut run: Run<O::Response>) -> Result<(), Error> {
         let link = &mut self.links[link];
         while run.len() > 0 {
             let surplus = || Error::new("a daemon sent more results than it was sent boards");
@@ -259,10 +263,8 @@ impl Dispatcher {
         if !error.may_pass() {
             return Err(error);
         }
-        // One death can break a request on each stream in turn; far more than that is no accident.
-        let max_breaks = 2 * self.links.len() + 4;
-        let fresh = Link { has_failed: true, ..Link::default() };
-        for number in std::mem::replace(&mut self.links[link], fresh).slots {
+        let max_breaks = link::max_breaks(self.links.len());
+        for number in std::mem::replace(&mut self.links[link], Link::new(true)).slots {
             let slot = &mut self.slots[number - self.first];
             slot.breaks += 1;
             if slot.breaks > max_breaks {

@@ -1,8 +1,12 @@
 //! Why a client cannot be built, or a job cannot finish.
 
-use std::error::Error as _;
+use std::{error::Error as _, io};
 
+use tokio_rustls::rustls::{self, CertificateError, OtherError};
 use tonic::{Code, Status};
+
+pub(super) const VERSION_1: &str =
+    "is X.509 version 1: issue it again with a subjectAltName extension, which makes it version 3";
 
 /// Why a client cannot be built, or a job cannot finish. A board's own faults are in its result.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -27,7 +31,7 @@ impl Error {
         // The transport's own message is vague, and the cause is at the end of its chain.
         let cause = std::iter::successors(status.source(), |&error| error.source()).last();
         let text = match (cause, status.message()) {
-            (Some(cause), _) => cause.to_string(),
+            (Some(cause), _) => tls_advice(cause).unwrap_or_else(|| cause.to_string()),
             (None, "") => status.code().description().into(),
             (None, message) => message.into(),
         };
@@ -53,4 +57,31 @@ impl Error {
     pub(super) fn is_busy(&self) -> bool {
         self.code == Some(Code::ResourceExhausted)
     }
+}
+
+/// What to change, for the failures of a handshake whose own words do not say.
+fn tls_advice(cause: &(dyn std::error::Error + 'static)) -> Option<String> {
+    let inner = cause.downcast_ref::<io::Error>()?.get_ref()?;
+    let fault = match inner.downcast_ref()? {
+        rustls::Error::InvalidMessage(_) => {
+            return Some(
+                "it does not speak TLS: write http://, and give no certificates".to_owned(),
+            );
+        }
+        rustls::Error::InvalidCertificate(CertificateError::UnknownIssuer) => {
+            "is not signed by a trusted authority: give that authority's certificate (--tls-ca)"
+        }
+        rustls::Error::InvalidCertificate(CertificateError::Other(OtherError(other))) => {
+            match other.downcast_ref()? {
+                webpki::Error::UnsupportedCertVersion => VERSION_1,
+                webpki::Error::CaUsedAsEndEntity => {
+                    "is an authority's, as a self-signed one from openssl is by default: issue it \
+                     again with basicConstraints=CA:FALSE"
+                }
+                _ => return None,
+            }
+        }
+        _ => return None,
+    };
+    Some(format!("the daemon's certificate {fault}"))
 }

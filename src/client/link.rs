@@ -5,24 +5,37 @@ use std::{
     time::Duration,
 };
 
+use futures_util::{StreamExt, stream};
 use tokio::{
     sync::mpsc,
     time::{Instant, sleep, timeout},
 };
-use tokio_stream::wrappers::UnboundedReceiverStream;
-use tonic::Status;
+use tokio_stream::wrappers::ReceiverStream;
+use tonic::{Code, Status, Streaming};
 
-use super::{Daemon, Error, Run};
-use crate::proto::{SolveBatchRequest, SolveOptions};
+use super::{
+    Daemon, Error, Run,
+    operation::{Boards, Operation},
+};
+use crate::proto::GetStatusRequest;
 
 const OPEN_TIMEOUT: Duration = Duration::from_secs(10);
 
-pub(super) enum Event {
-    /// The stream takes requests here. The dispatcher bounds what is unanswered.
-    Opened(mpsc::UnboundedSender<SolveBatchRequest>),
-    Answered(Run),
+/// The most requests that one stream may have unanswered.
+pub(super) const MAX_UNANSWERED: usize = 1024;
+
+pub(super) enum Event<O: Operation> {
+    /// The stream takes requests here.
+    Opened(mpsc::Sender<O::Request>),
+    Answered(Run<O::Response>),
     /// The stream ended or did not open, and another will be tried.
     Closed(Error),
+}
+
+/// How often the same work may break one of this many streams. One death can break it on each in
+/// turn; far more than that is no accident.
+pub(super) fn max_breaks(streams: usize) -> usize {
+    2 * streams + 4
 }
 
 /// Pauses that double, with jitter so that clients do not come back in step.
@@ -43,16 +56,16 @@ impl Backoff {
 }
 
 /// Keeps a stream open to `daemon` for as long as anyone listens to `events`.
-pub(super) async fn keep_open(
+pub(super) async fn keep_open<O: Operation>(
     link: usize,
     daemon: Daemon,
-    options: SolveOptions,
-    events: mpsc::Sender<(usize, Event)>,
+    operation: O,
+    events: mpsc::Sender<(usize, Event<O>)>,
 ) {
     let mut backoff = Backoff::default();
     loop {
         let start = Instant::now();
-        let error = Error::call(&daemon.name, &stream(link, &daemon, options, &events).await);
+        let error = Error::call(&daemon.name, &relay(link, &daemon, &operation, &events).await);
         if events.send((link, Event::Closed(error))).await.is_err() {
             return;
         }
@@ -64,19 +77,15 @@ pub(super) async fn keep_open(
 }
 
 /// Runs one stream, and says why it ended.
-async fn stream(
+async fn relay<O: Operation>(
     link: usize,
     daemon: &Daemon,
-    options: SolveOptions,
-    events: &mpsc::Sender<(usize, Event)>,
+    operation: &O,
+    events: &mpsc::Sender<(usize, Event<O>)>,
 ) -> Status {
-    // The dispatcher bounds what is unanswered, and so this queue.
-    let (sender, requests) = mpsc::unbounded_channel();
-    sender.send(SolveBatchRequest { options: Some(options), ..Default::default() }).ok();
-    let mut stub = daemon.stub.clone();
-    let call = stub.solve_batch(UnboundedReceiverStream::new(requests));
-    let mut responses = match timeout(OPEN_TIMEOUT, call).await {
-        Ok(Ok(response)) => response.into_inner(),
+    let (sender, requests) = mpsc::channel(MAX_UNANSWERED);
+    let mut responses = match timeout(OPEN_TIMEOUT, open(daemon, operation, requests)).await {
+        Ok(Ok(responses)) => responses,
         Ok(Err(status)) => return status,
         Err(_) => return Status::unavailable("no answer to a new stream"),
     };
@@ -95,4 +104,23 @@ async fn stream(
         index += run.len() as u64;
         event = Event::Answered(run);
     }
+}
+
+/// Opens a stream, on which `requests` go in pieces that the daemon accepts.
+async fn open<O: Operation>(
+    daemon: &Daemon,
+    operation: &O,
+    requests: mpsc::Receiver<O::Request>,
+) -> Result<Streaming<O::Response>, Status> {
+    let limits = match daemon.stub.clone().get_status(GetStatusRequest {}).await {
+        Ok(status) => status.into_inner().limits,
+        Err(status) if status.code() == Code::Unavailable => return Err(status),
+        // A proxy may let only some methods through.
+        Err(_) => None,
+    };
+    let most_bytes = limits.map_or(usize::MAX, |limits| limits.max_message_bytes as usize);
+    let pieces = ReceiverStream::new(requests)
+        .flat_map(move |request| stream::iter(request.split_to_fit(most_bytes)));
+    let requests = stream::iter([operation.opening()]).chain(pieces);
+    Ok(O::call(daemon.stub.clone(), requests).await?.into_inner())
 }

@@ -18,9 +18,12 @@
 mod builder;
 mod dispatch;
 mod error;
+mod generation;
 mod job;
 mod link;
+mod operation;
 mod run;
+mod solve;
 
 use std::{sync::Arc, time::Duration};
 
@@ -29,7 +32,8 @@ pub(crate) use builder::{Daemon, Stub};
 pub(crate) use dispatch::Runs;
 pub use error::Error;
 pub use job::Job;
-pub(crate) use run::{Answer, Run};
+pub(crate) use run::Run;
+pub(crate) use solve::Answer;
 use tokio::{
     sync::mpsc,
     time::{Instant, sleep},
@@ -37,10 +41,10 @@ use tokio::{
 use tokio_stream::Stream;
 use tonic::{Response, Status};
 
-use self::link::Backoff;
+use self::{generation::Generation, link::Backoff};
 use crate::proto::{
-    Board, ExplainRequest, ExplainResponse, SolveBatchRequest, SolveOptions, ValidateRequest,
-    ValidateResponse,
+    Board, ExplainRequest, ExplainResponse, GenerateRequest, SolveBatchRequest, SolveOptions,
+    ValidateRequest, ValidateResponse,
 };
 
 /// How long to wait for a daemon, by default.
@@ -92,7 +96,12 @@ impl Client {
         requests: mpsc::Receiver<SolveBatchRequest>,
         options: SolveOptions,
     ) -> Runs {
-        dispatch::start(self, requests, options)
+        dispatch::start(self, requests, &options)
+    }
+
+    /// Makes the puzzles of a request whose count is not zero.
+    pub(crate) fn generate(&self, request: GenerateRequest) -> Generation<'_> {
+        Generation::new(self, request)
     }
 
     pub(crate) async fn validate(

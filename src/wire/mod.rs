@@ -24,5 +24,13 @@ pub mod proto {
     tonic::include_proto!("sudoku.v1");
 }
 
+/// The metadata in which a caller gives its own name.
+pub(crate) const CLIENT_METADATA: &str = "sudokud-client";
+pub(crate) const CLIENT_NAME_RULE: &str = "a client's name is 1 to 128 printable ASCII characters";
+
+pub(crate) fn is_client_name(name: &[u8]) -> bool {
+    (1..=128).contains(&name.len()) && name.iter().all(|byte| matches!(byte, b' '..=b'~'))
+}
+
 /// The contract as an encoded `FileDescriptorSet`, for reflection.
 pub(crate) const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));

@@ -15,14 +15,20 @@ pub(super) struct Activity {
     outcomes: Vec<(i32, u64)>,
     /// Boards by the upper bound of their recursion count, in rising order.
     recursions: Vec<(u64, u64)>,
+    /// Clients by their time on the average worker, the busiest first.
+    clients: Vec<(String, f64)>,
 }
 
 impl Activity {
     pub fn since_start(status: &GetStatusResponse) -> Self {
+        let workers = f64::from(status.workers.max(1));
+        let clients = status.clients.iter();
         Self {
             seconds: status.uptime_seconds,
-            busy_seconds: status.load.unwrap_or_default().busy_seconds
-                / f64::from(status.workers.max(1)),
+            busy_seconds: status.load.unwrap_or_default().busy_seconds / workers,
+            clients: clients
+                .map(|client| (client.name.clone(), client.busy_seconds / workers))
+                .collect(),
             outcomes: status.totals.iter().map(|total| (total.outcome, total.boards)).collect(),
             recursions: status.recursions.iter().map(|bar| (bar.upper_bound, bar.boards)).collect(),
         }
@@ -35,7 +41,14 @@ impl Activity {
                 .map(|&(key, count)| Some((key, count.checked_sub(count_of(then, key))?)))
                 .collect()
         }
+        let recent = |(name, busy): &(String, f64)| {
+            let before = earlier.clients.iter().find(|(known, _)| known == name);
+            (name.clone(), busy - before.map_or(0.0, |(_, busy)| *busy))
+        };
+        let mut clients: Vec<_> = self.clients.iter().map(recent).collect();
+        clients.sort_by(|a, b| b.1.total_cmp(&a.1));
         Some(Self {
+            clients,
             seconds: Some(self.seconds - earlier.seconds).filter(|&seconds| seconds > 0.0)?,
             busy_seconds: self.busy_seconds - earlier.busy_seconds,
             outcomes: minus(&self.outcomes, &earlier.outcomes)?,
@@ -57,7 +70,17 @@ impl Activity {
 
     /// The share of the workers' time that went into solving.
     pub fn utilisation(&self) -> f64 {
-        if self.seconds > 0.0 { (self.busy_seconds / self.seconds).clamp(0.0, 1.0) } else { 0.0 }
+        self.share_of_time(self.busy_seconds)
+    }
+
+    /// The same for each client that had any, the busiest first.
+    pub fn clients(&self) -> impl Iterator<Item = (&str, f64)> {
+        let busy = self.clients.iter().filter(|(_, busy)| *busy > 0.0);
+        busy.map(|(name, busy)| (name.as_str(), self.share_of_time(*busy)))
+    }
+
+    fn share_of_time(&self, busy_seconds: f64) -> f64 {
+        if self.seconds > 0.0 { (busy_seconds / self.seconds).clamp(0.0, 1.0) } else { 0.0 }
     }
 
     /// The least bound on recursions that holds for this share of the boards, if there were any.
@@ -91,6 +114,7 @@ mod tests {
             busy_seconds,
             outcomes,
             recursions: [1, 2, 4].into_iter().zip(bars).collect(),
+            clients: vec![("old".into(), 5.0), ("new".into(), busy_seconds - 5.0)],
         }
     }
 
@@ -100,6 +124,7 @@ mod tests {
             totals(12.0, 6.5, [1050, 49, 1]).since(&totals(10.0, 5.0, [1000, 0, 0])).unwrap();
         assert_eq!(interval.per_second(interval.boards()), 50.0);
         assert_eq!(interval.utilisation(), 0.75);
+        assert_eq!(Vec::from_iter(interval.clients()), [("new", 0.75)]);
         assert_eq!(
             PERCENTILES.map(|(_, share)| interval.percentile(share)),
             [1, 2, 2, 4].map(Some)

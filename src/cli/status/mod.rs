@@ -2,6 +2,7 @@
 
 mod activity;
 mod figures;
+mod json;
 mod view;
 mod watch;
 
@@ -30,8 +31,18 @@ pub(super) struct Args {
     #[arg(long, value_name = "TIME", default_value = "1s", requires = "watch", value_parser = interval)]
     interval: Duration,
 
+    /// How to write the status; with --watch, json is a line for each interval
+    #[arg(long, short, value_enum, default_value = "text")]
+    format: Format,
+
     #[command(flatten)]
     server: Server,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
 }
 
 fn interval(text: &str) -> Result<Duration, String> {
@@ -45,7 +56,9 @@ pub(super) async fn run(args: Args) -> Result<ExitCode, String> {
     // A wrong address or token fails here, with or without --watch.
     let status = fetch(&connection).await?;
     let written = if args.watch {
-        watch::run(&connection, status, args.interval).await
+        watch::run(&connection, status, args.interval, args.format).await
+    } else if args.format == Format::Json {
+        writeln!(io::stdout(), "{}", json::line(&status))
     } else {
         let lines = view::summary(name(&connection), &status);
         lines.iter().try_for_each(|line| writeln!(io::stdout(), "{line}"))

@@ -25,12 +25,48 @@ const OUTCOMES: [(Outcome, &str, AnsiColor); 7] = [
 ];
 
 /// The lines of the screen without its chart.
-const FIXED_LINES: usize = 20;
+const FIXED_LINES: usize = 22;
 
 /// The daemon's own words, which must not drive the terminal.
+fn tame(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
 fn build(status: &GetStatusResponse) -> String {
-    let (version, set) = (&status.version, &status.instruction_set);
-    format!("sudokud {version} ({set})").replace(char::is_control, " ")
+    tame(&format!("sudokud {} ({})", status.version, status.instruction_set))
+}
+
+fn memory(status: &GetStatusResponse) -> (String, f64) {
+    let reserved = status.load.unwrap_or_default().memory_reserved_bytes;
+    let budget = status.limits.unwrap_or_default().max_memory_bytes;
+    match budget {
+        0 => ("no budget".to_owned(), 0.0),
+        _ => (
+            format!("{} of {}", BinaryBytes(reserved), BinaryBytes(budget)),
+            share(reserved, budget),
+        ),
+    }
+}
+
+/// A table of the clients that have used the daemon.
+fn clients(status: &GetStatusResponse) -> Vec<String> {
+    let row = |name: &str, cells: [String; 6]| {
+        cells.iter().fold(format!("{name:<22}"), |row, cell| format!("{row} {cell:>11}"))
+    };
+    let heading = ["weight", "boards", "busy", "rejected", "streams", "memory"].map(String::from);
+    let rows = status.clients.iter().map(|client| {
+        let cells = [
+            count(client.weight),
+            count(client.boards),
+            format!("{:.1}s", client.busy_seconds),
+            count(client.rejected),
+            count(client.open_streams),
+            BinaryBytes(client.memory_reserved_bytes).to_string(),
+        ];
+        row(&format!("  {}", tame(&client.name)), cells)
+    });
+    let top = (!status.clients.is_empty()).then(|| [String::new(), row("clients", heading)]);
+    top.into_iter().flatten().chain(rows).collect()
 }
 
 pub(super) fn summary(server: &str, status: &GetStatusResponse) -> Vec<String> {
@@ -49,6 +85,7 @@ pub(super) fn summary(server: &str, status: &GetStatusResponse) -> Vec<String> {
         ("workers", format!("{busy} of {workers} busy, {used} since the start")),
         ("queue", format!("{tasks} tasks waiting, {boards} boards in flight")),
         ("streams", format!("{} open", count(load.open_streams))),
+        ("memory", memory(status).0),
         ("boards", format!("{} answered{outcomes}", count(total.boards()))),
         ("recursions", PERCENTILES.map(percentile).join(", ")),
     ];
@@ -68,7 +105,7 @@ pub(super) fn summary(server: &str, status: &GetStatusResponse) -> Vec<String> {
     ];
     let rows = rows.into_iter().map(|(name, value)| format!("{name:<12}{value}"));
     let limits = limits.into_iter().map(|(name, value)| format!("  {name:<20}{value:>10}"));
-    rows.chain([String::new(), "limits".to_owned()]).chain(limits).collect()
+    rows.chain(clients(status)).chain([String::new(), "limits".to_owned()]).chain(limits).collect()
 }
 
 /// What the live view knows.
@@ -131,15 +168,21 @@ impl Live<'_> {
             count(load.queued_tasks)
         );
         let streams = format!("{} of {}", count(load.open_streams), count(limits.max_streams));
+        let (memory, reserved) = memory(&self.status);
         let rows = [
             ("Workers", busy, used),
             ("Queue", queue, share(load.boards_in_flight, limits.max_boards_in_flight)),
             ("Streams", streams, share(load.open_streams.into(), limits.max_streams.into())),
+            ("Memory", memory, reserved),
         ];
         let row = |(name, text, share)| {
             format!(" {BOLD}{name:<15}{BOLD:#}{text:<35}{}", meter(share, ACCENT, width))
         };
-        rows.map(row).into()
+        let clients = self.recent.iter().flat_map(Activity::clients);
+        let clients: Vec<_> =
+            clients.map(|(name, used)| format!("{} {}", tame(name), percent(used))).collect();
+        let clients = format!(" {BOLD}{:<15}{BOLD:#}{}", "Clients", clients.join(", "));
+        rows.map(row).into_iter().chain([clients]).collect()
     }
 
     fn outcomes(&self, total: &Activity, width: usize) -> Vec<String> {
@@ -237,7 +280,10 @@ mod tests {
 
     #[test]
     fn a_daemons_words_cannot_drive_the_terminal() {
-        let status = GetStatusResponse { version: "1\x1b[2J\n".into(), ..Default::default() };
+        let hostile = || "1\x1b[2J\n".to_owned();
+        let client = crate::proto::ClientUsage { name: hostile(), ..Default::default() };
+        let status =
+            GetStatusResponse { version: hostile(), clients: vec![client], ..Default::default() };
         assert!(!summary("", &status).concat().contains(char::is_control));
         assert!(!live(status).screen(0, 0).concat().contains("\x1b[2J"));
     }

@@ -10,8 +10,9 @@ use console::{Term, strip_ansi_codes, truncate_str};
 use tokio::time::{Instant, MissedTickBehavior, interval_at};
 
 use super::{
+    Format,
     activity::Activity,
-    fetch, name,
+    fetch, json, name,
     view::{self, Live},
 };
 use crate::{
@@ -26,13 +27,16 @@ pub(super) async fn run(
     connection: &Connection,
     status: GetStatusResponse,
     interval: Duration,
+    format: Format,
 ) -> io::Result<()> {
     let mut signals = Signals::watch()?;
     let mut live =
         Live { server: name(connection), status, recent: None, history: Vec::new(), trouble: None };
-    let screen = Screen::open()?;
+    let is_json = format == Format::Json;
+    let screen = if is_json { None } else { Screen::open()? };
     match &screen {
         Some(screen) => screen.draw(&live)?,
+        None if is_json => writeln!(io::stdout(), "{}", json::line(&live.status))?,
         None => writeln!(io::stdout(), "{}", view::row_heading())?,
     }
     let mut ticks = interval_at(Instant::now() + interval, interval);
@@ -46,6 +50,9 @@ pub(super) async fn run(
         let time = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
         match (&screen, &live.recent, &live.trouble) {
             (Some(screen), ..) => screen.draw(&live)?,
+            (None, Some(_), _) if is_json => {
+                writeln!(io::stdout(), "{}", json::line(&live.status))?
+            }
             (None, Some(recent), _) => {
                 writeln!(io::stdout(), "{}", view::row(&time, &live.status, recent))?
             }

@@ -11,7 +11,7 @@ use crate::{
     pool::Needs,
     puzzle::{self, Recipe},
     server::{
-        stream::{Caller, Operation, Outlet, Replies, Size},
+        stream::{Caller, Next, Operation, Outlet, Replies, Size},
         transport::{Failure, Requests, frame},
     },
     solver::{Solver, memory},
@@ -50,11 +50,7 @@ struct Generation {
 impl Operation for Generation {
     type Chunk = Range<u64>;
 
-    fn poll_chunk(
-        &mut self,
-        _: &mut Context<'_>,
-        in_flight: usize,
-    ) -> Poll<Result<Option<(Range<u64>, Size)>, Failure>> {
+    fn poll_chunk(&mut self, _: &mut Context<'_>, in_flight: usize) -> Poll<Next<Self::Chunk>> {
         let Range { start, end } = self.unstarted;
         if start == end {
             return Poll::Ready(Ok(None));

@@ -10,16 +10,14 @@ use tonic::Status;
 
 use super::{
     FileError, Visit,
-    roster::{Listed, MAX_NAME_BYTES, Roster, is_name},
+    roster::{Listed, Roster},
 };
 use crate::{
     metrics::{ClientLabels, ClientMetrics, Rejection},
     pool::{Share, lock},
     server::{config::Security, transport::Failure},
+    wire::{CLIENT_METADATA, CLIENT_NAME_RULE, is_client_name},
 };
-
-/// The metadata in which a caller gives its own name.
-const NAME_HEADER: &str = "sudokud-client";
 
 /// The unlisted clients that may come before those with no call open are forgotten.
 const REMEMBERED: usize = 1024;
@@ -156,11 +154,9 @@ fn bearer_token(headers: &HeaderMap) -> Option<&[u8]> {
 }
 
 fn claimed_name(headers: &HeaderMap) -> Result<Option<&str>, Status> {
-    match headers.get(NAME_HEADER) {
+    match headers.get(CLIENT_METADATA) {
         None => Ok(None),
-        Some(name) if is_name(name.as_bytes()) => Ok(name.to_str().ok()),
-        Some(_) => Err(Status::invalid_argument(format!(
-            "{NAME_HEADER}: a name is 1 to {MAX_NAME_BYTES} printable ASCII characters"
-        ))),
+        Some(name) if is_client_name(name.as_bytes()) => Ok(name.to_str().ok()),
+        Some(_) => Err(Status::invalid_argument(format!("{CLIENT_METADATA}: {CLIENT_NAME_RULE}"))),
     }
 }

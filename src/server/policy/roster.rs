@@ -7,9 +7,12 @@ use subtle::ConstantTimeEq;
 use toml::Spanned;
 
 use super::{File, FileError};
-use crate::{metrics::ClientLabels, server::config::Security};
+use crate::{
+    metrics::ClientLabels,
+    server::config::Security,
+    wire::{CLIENT_NAME_RULE, is_client_name},
+};
 
-pub(super) const MAX_NAME_BYTES: usize = 128;
 const WEIGHTS: RangeInclusive<u32> = 1..=1000;
 
 #[derive(Default)]
@@ -37,11 +40,6 @@ impl Token {
     pub fn is(&self, offered: &[u8]) -> bool {
         self.0.ct_eq(offered).into()
     }
-}
-
-pub(super) fn is_name(name: &[u8]) -> bool {
-    (1..=MAX_NAME_BYTES).contains(&name.len())
-        && name.iter().all(|byte| matches!(byte, b' '..=b'~'))
 }
 
 #[derive(Deserialize)]
@@ -108,10 +106,9 @@ fn parse(text: &[u8], security: &Security) -> Result<Vec<Listed>, Fault> {
     let mut clients = Vec::new();
     for entry in &document.client {
         let name = entry.name.get_ref();
+        check(is_client_name(name.as_bytes()), &entry.name, CLIENT_NAME_RULE)?;
         // A name becomes a label, as it is.
-        let is_plain = is_name(name.as_bytes()) && !name.contains(['"', '\\']);
-        let rule = "a name is 1 to 128 printable ASCII characters, with no quote or backslash";
-        check(is_plain, &entry.name, rule)?;
+        check(!name.contains(['"', '\\']), &entry.name, "a name has no quote or backslash")?;
         check(
             name != ClientLabels::OTHER,
             &entry.name,

@@ -62,17 +62,15 @@ impl Size {
     }
 }
 
+/// A chunk, or none at the end of the input.
+pub(super) type Next<C> = Result<Option<(C, Size)>, Failure>;
+
 /// What a stream does with its boards.
 pub(super) trait Operation: Send + Unpin + 'static {
     type Chunk: Send + Unpin;
 
-    /// The next boards, or none at the end. This is asked again whenever the stream's number of
-    /// chunks `in_flight` falls.
-    fn poll_chunk(
-        &mut self,
-        cx: &mut Context<'_>,
-        in_flight: usize,
-    ) -> Poll<Result<Option<(Self::Chunk, Size)>, Failure>>;
+    /// The next boards. This is asked again whenever the number of chunks `in_flight` falls.
+    fn poll_chunk(&mut self, cx: &mut Context<'_>, in_flight: usize) -> Poll<Next<Self::Chunk>>;
 
     /// Has the pool answer each board of `chunk`, once, through `outlet`.
     fn start(&mut self, chunk: Self::Chunk, outlet: Outlet);

@@ -6,7 +6,7 @@ use bytes::Bytes;
 use h2::{Ping, PingPong, server::Builder};
 use http::request::Parts;
 use tokio::{
-    io::{AsyncRead, AsyncWrite},
+    io::{self, AsyncRead, AsyncWrite},
     time::{sleep, timeout},
 };
 
@@ -30,6 +30,10 @@ const MAX_HEADER_BYTES: u32 = 16 << 10;
 /// A connection is closed when this many calls that its client has reset wait to be accepted, or
 /// when this many have broken the protocol.
 const MAX_RESETS: usize = 1024;
+
+/// How long the input of a finished connection is still taken. Closing a socket on which bytes
+/// arrive resets it, and the client would lose the results that it has yet to read.
+const PARTING_TIME: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Copy)]
 pub(crate) struct Settings {
@@ -55,15 +59,15 @@ impl Settings {
     /// start no more, and the connection ends with its last call.
     pub async fn serve(
         self,
-        io: impl AsyncRead + AsyncWrite + Unpin,
+        mut io: impl AsyncRead + AsyncWrite + Unpin,
         peer: Option<SocketAddr>,
         go_away: impl Future<Output = ()>,
         start: impl FnMut(Parts, Inbox, Outbox),
     ) {
-        let ended = self.accept_calls(io, go_away, start).await;
+        let ended = self.accept_calls(&mut io, go_away, start).await;
         let peer = peer.map(tracing::field::display);
         match ended {
-            Ok(()) => {}
+            Ok(()) => drop(timeout(PARTING_TIME, io::copy(&mut io, &mut io::sink())).await),
             Err(Broken::Http(error)) if !(error.is_go_away() && error.is_library()) => {
                 tracing::debug!(peer, cause = error.to_string(), "connection lost");
             }

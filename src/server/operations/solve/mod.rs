@@ -18,7 +18,9 @@ use crate::{
     pool::{Progress, Task, Turn},
     server::{
         daemon::Daemon,
-        stream::{Caller, Cut, Intake, Operation, Outlet, Reader, Replies, Reply, Size, weigh},
+        stream::{
+            Caller, Cut, Intake, Next, Operation, Outlet, Reader, Replies, Reply, Size, weigh,
+        },
         transport::{Failure, Requests},
     },
     solver::memory,
@@ -84,11 +86,7 @@ struct SolveBatch(Intake<SolveReader>);
 impl Operation for SolveBatch {
     type Chunk = Cut<Settings>;
 
-    fn poll_chunk(
-        &mut self,
-        cx: &mut Context<'_>,
-        in_flight: usize,
-    ) -> Poll<Result<Option<(Self::Chunk, Size)>, Failure>> {
+    fn poll_chunk(&mut self, cx: &mut Context<'_>, in_flight: usize) -> Poll<Next<Self::Chunk>> {
         Poll::Ready(Ok(ready!(self.0.poll_cut(cx, in_flight))?.map(|cut| {
             let Cut { boards, weight, most_cells, .. } = cut;
             (cut, Size { boards, weight, workspace: memory::run(boards, most_cells) })
