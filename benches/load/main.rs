@@ -1,11 +1,13 @@
 //! How the real daemon shares its workers, stops work and bounds its memory, each against a target.
 //!
-//!     cargo bench --bench load [-- latency|fairness|stopping|memory]
+//!     cargo bench --bench load [-- latency|fairness|neighbours|shares|stopping|memory]
 //!
 //! Clients and daemon share the machine, so run it on a quiet one. It needs Linux.
 
-#[path = "../tests/common/mod.rs"]
+#[path = "../../tests/common/mod.rs"]
 mod common;
+
+mod neighbours;
 
 use std::{
     env, fs, iter,
@@ -67,6 +69,12 @@ async fn main() -> ExitCode {
     if wants("fairness") {
         fairness(&mut report, "easy", &easy, 5_000_000);
         fairness(&mut report, "hard", &hard, 200_000);
+    }
+    if wants("neighbours") {
+        neighbours::latencies(&mut report, frisch.as_ref()).await;
+    }
+    if wants("shares") {
+        neighbours::shares(&mut report, &hard).await;
     }
     if wants("stopping") {
         let backtracking = with_options(messages(&[STALLER; 100]), for_a_minute());

@@ -199,7 +199,7 @@ impl Client {
             Behaviour::Oversize | Behaviour::Undecodable => {
                 let puzzles = self.puzzles(50);
                 let mut call = self.connection.batch(&messages(&puzzles)).await;
-                let bytes = if matches!(behaviour, Behaviour::Oversize) { 2 << 20 } else { 100 };
+                let bytes = if matches!(behaviour, Behaviour::Oversize) { 5 << 20 } else { 100 };
                 call.send(framed_bytes(&vec![0xff; bytes])).await;
                 self.finish(call, &puzzles).await
             }

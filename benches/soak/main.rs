@@ -1,4 +1,5 @@
-//! Two hundred clients, well and badly behaved, against the real daemon for five minutes.
+//! Two hundred clients, well and badly behaved, against the real daemon for five minutes, beside
+//! one that has 256 streams of large compressed requests.
 //!
 //!     cargo bench --bench soak [-- SECONDS]
 //!
@@ -17,20 +18,23 @@ use std::{
     time::{Duration, Instant},
 };
 
-use common::{Daemon, eventually};
-use tokio::{task::JoinSet, time::timeout};
+use common::{
+    Daemon, eventually,
+    hog::{Hog, large_gzip_request},
+};
+use tokio::{
+    task::JoinSet,
+    time::{sleep, timeout},
+};
 
 const CLIENTS: u64 = 200;
 
-const STREAMS: usize = 64;
-const UNARY_CALLS: usize = 64;
-const CONNECTIONS: usize = 256;
-const MESSAGE_MIB: usize = 1;
-const WORKERS: usize = 2;
+const HOG_STREAMS: usize = 256;
 
-/// The figure for ordinary work in `docs/operations.md`, which is far below the ceiling there.
-const ALLOWED_MIB: usize =
-    32 + STREAMS * (8 + 4 * MESSAGE_MIB) + 32 * WORKERS + UNARY_CALLS / 8 + CONNECTIONS;
+const BUDGET_MIB: f64 = 512.0;
+
+/// The most that may be resident ten seconds after the clients have left.
+const IDLE_MIB: f64 = 128.0;
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() {
@@ -40,15 +44,15 @@ async fn main() {
     }
     let length = Duration::from_secs(env::args().find_map(|word| word.parse().ok()).unwrap_or(300));
     let daemon = Arc::new(Daemon::start(&[
-        &format!("--max-streams={STREAMS}"),
-        &format!("--max-unary-calls={UNARY_CALLS}"),
-        &format!("--max-connections={CONNECTIONS}"),
-        &format!("--max-message-bytes={}", MESSAGE_MIB << 20),
-        &format!("--workers={WORKERS}"),
+        &format!("--max-memory={BUDGET_MIB}MiB"),
+        "--max-streams=320",
+        "--max-unary-calls=64",
+        "--workers=2",
         "--stall-timeout=3s",
     ]));
     let threads = daemon.metric("process_threads", &[]);
 
+    let hog = Hog::streams(HOG_STREAMS, large_gzip_request()).start(&daemon);
     let end = Instant::now() + length;
     let clients: JoinSet<_> =
         (0..CLIENTS).map(|seed| client::run(Arc::clone(&daemon), seed, end)).collect();
@@ -59,6 +63,8 @@ async fn main() {
     for (what, count) in tallies.into_iter().flatten() {
         *total.entry(what).or_default() += count;
     }
+    total.insert("results checked on the large streams".to_owned(), hog.stop());
+    let all_gone = sleep(Duration::from_secs(10));
     total.iter().for_each(|(what, count)| println!("{count:>12} {what}"));
 
     eventually("the gauges are at zero", || daemon.is_idle()).await;
@@ -70,6 +76,8 @@ async fn main() {
         daemon.metric("process_threads", &[]) == threads
     })
     .await;
+    all_gone.await;
+    assert_eq!(daemon.metric("sudokud_memory_reserved_bytes", &[]), 0.0);
     let calls = daemon.metric("grpc_server_started_total", &[]);
     assert_eq!(daemon.metric("grpc_server_handled_total", &[]), calls);
     assert!(!daemon.log().contains("panicked") && !daemon.log().contains("\"ERROR\""));
@@ -77,9 +85,7 @@ async fn main() {
         daemon.peak_memory(),
         daemon.metric("process_resident_memory_bytes", &[]) / f64::from(1 << 20),
     );
-    println!(
-        "{calls} calls; peak {peak:.0} MiB of {ALLOWED_MIB} allowed, {left:.0} MiB at the end"
-    );
+    println!("{calls} calls; peak {peak:.0} MiB of {BUDGET_MIB}, {left:.0} MiB ten seconds after");
     print!("load average: {}", fs::read_to_string("/proc/loadavg").unwrap());
-    assert!(peak < ALLOWED_MIB as f64);
+    assert!(peak < BUDGET_MIB && left < IDLE_MIB);
 }

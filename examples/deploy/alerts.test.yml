@@ -124,3 +124,16 @@ tests:
         exp_alerts:
           - exp_labels: {severity: ticket, instance: a, job: sudokud}
             exp_annotations: {summary: "a is near its limit of file descriptors."}
+
+  - interval: 1m
+    input_series:
+      # Fourteen days and an hour from the start.
+      - series: 'sudokud_tls_certificate_expiry_seconds{job="sudokud", instance="a"}'
+        values: 1213200x200
+    alert_rule_test:
+      - {alertname: SudokudCertificateExpires, eval_time: 55m}
+      - alertname: SudokudCertificateExpires
+        eval_time: 70m
+        exp_alerts:
+          - exp_labels: {severity: ticket, instance: a, job: sudokud}
+            exp_annotations: {summary: "The certificate of a has under 14 days. Renew it, and send SIGHUP."}

@@ -19,7 +19,7 @@ groups:
 
       - alert: SudokudRefusingCalls
         expr: >-
-          sum by (instance, reason) (rate(sudokud_rejected_total{job="sudokud", reason=~"unary_calls|streams|connections|probes|watches"}[5m])) > 0.1
+          sum by (instance, reason) (rate(sudokud_rejected_total{job="sudokud", reason=~"unary_calls|streams|connections|probes|watches|memory"}[5m])) > 0.1
         for: 5m
         labels: {severity: page}
         annotations:
@@ -38,6 +38,12 @@ groups:
         labels: {severity: ticket}
         annotations:
           summary: "{{ $labels.instance }} keeps refusing clients: {{ $labels.reason }}."
+
+      - alert: SudokudCertificateExpires
+        expr: sudokud_tls_certificate_expiry_seconds{job="sudokud"} - time() < 14 * 86400
+        labels: {severity: ticket}
+        annotations:
+          summary: "The certificate of {{ $labels.instance }} has under 14 days. Renew it, and send SIGHUP."
 
       - alert: SudokudSlowSolve
         expr: >-

@@ -33,17 +33,23 @@ fn assert_same_despite_resending(ended: &Ended, alone: &Ended) {
 #[test]
 fn boards_that_a_dead_daemon_held_go_to_another() {
     let [first, second] = [(); 2].map(|()| Daemon::start(&[]));
-    let input = lines(&shuffles(EASY, 40_000));
-    let (head, tail) = input.split_at(20_000 * 82);
+    let input = lines(&shuffles(EASY, 20_000));
     let args = ["solve", "--format=jsonl", "--streams=1"];
     let servers = ["--server", &first.url(), "--server", &second.url()];
     let mut running = Running::start(&[&args[..], &servers].concat());
-    running.feed(head);
-    running.read(20_000);
-    assert!(boards_done(&first) > 0.0 && boards_done(&second) > 0.0);
-    second.signal("STOP");
-    running.feed(tail);
+    let open = |daemon: &Daemon| daemon.metric("sudokud_open_streams", &[]) == 1.0;
+    while !open(&first) || !open(&second) {
+        thread::sleep(Duration::from_millis(10));
+    }
+    // A call that is answered later shows that the streams' headers have gone out.
+    for daemon in [&first, &second] {
+        assert_eq!(run(&["status", "--server", &daemon.url()], "").status, 0);
+        daemon.signal("STOP");
+    }
+    // When the job has read all this, it has dealt some to each, and neither has answered.
+    running.feed(&input);
     second.signal("KILL");
+    first.signal("CONT");
     assert_same_despite_resending(&running.end(), &run(&args[..2], &input));
 }
 
@@ -79,6 +85,38 @@ fn a_job_waits_for_a_daemon_that_restarts() {
             (ended.status, ended.stdout),
             (0, run(&[command], &lines(&[EASY, HARD])).stdout)
         );
+    }
+}
+
+#[test]
+fn generate_carries_on_with_another_daemon_and_gives_up_when_none_is_left() {
+    let daemons = [(); 2].map(|()| Daemon::start(&["--workers=1"]));
+    let args = ["generate", "--box=2x2", "--seed=1"];
+    let servers = ["--server", &daemons[0].url(), "--server", &daemons[1].url()];
+    let endless = ["--count=1000000000000", "--retry-for=100ms"];
+    let mut running = Running::start(&[&args[..], &servers, &endless].concat());
+    for daemon in daemons {
+        running.read(1);
+        while daemon.metric("sudokud_puzzles_generated_total", &[]) < 2000.0 {
+            thread::sleep(Duration::from_millis(10));
+        }
+    }
+    let ended = running.end();
+    let count = ended.stdout.lines().count().to_string();
+    ended.assert_failed("no daemon is left");
+    ended.assert_failed(&format!("--first-index {count} "));
+    assert!(ended.stdout == run(&[&args[..], &["--count", &count]].concat(), "").stdout);
+}
+
+#[test]
+fn requests_are_split_to_fit_the_daemons_limit() {
+    let input = lines(&shuffles(EASY, 5000)) + &lines(&vec!["123456789".repeat(81); 300]);
+    let alone = run(&["solve"], &input);
+    for limit in ["1024", "65536"] {
+        let daemon = Daemon::start(&["--max-message-bytes", limit]);
+        let ended = run(&["solve", "--server", &daemon.url()], &input);
+        assert!(ended.status == 0 && ended.stdout == alone.stdout, "{}", ended.stderr);
+        assert_eq!(daemon.rejected("message_size"), 0.0);
     }
 }
 

@@ -25,12 +25,18 @@ use crate::common::{
 #[tokio::test]
 async fn results_come_once_and_in_order_when_a_daemon_dies() {
     let [first, second] = [(); 2].map(|()| Daemon::start(&[]));
+    // The job has only the first daemon, and that has boards which it cannot answer, when it dies.
+    second.signal("STOP");
     let client = Client::builder(first.url()).server(second.url()).build().unwrap();
-    let mut puzzles = shuffles(EASY, 60_000);
+    let mut puzzles = shuffles(EASY, 20_000);
     puzzles[5] = "not a board".into();
     let named = |(i, cells): (usize, String)| Board { id: i.to_string(), ..board(&cells) };
-    let boards = tokio_stream::iter(puzzles.clone().into_iter().enumerate().map(named));
-    let mut job = client.solve(boards, SolveOptions::default());
+    let mut boards = puzzles.clone().into_iter().enumerate().map(named);
+    let (sender, receiver) = mpsc::channel(puzzles.len());
+    let mut send =
+        move |count| boards.by_ref().take(count).for_each(|board| sender.try_send(board).unwrap());
+    send(10_000);
+    let mut job = client.solve(ReceiverStream::new(receiver), SolveOptions::default());
     for (i, puzzle) in puzzles.iter().enumerate() {
         let result = job.next().await.unwrap().unwrap();
         assert_eq!((result.index, &result.id), (i as u64, &i.to_string()));
@@ -38,10 +44,16 @@ async fn results_come_once_and_in_order_when_a_daemon_dies() {
             5 => assert_eq!(result.outcome(), Outcome::Malformed),
             _ => assert!(solves(puzzle.as_bytes(), result.solution.as_bytes(), (3, 3))),
         }
-        if i == 10_000 {
-            second.signal("KILL");
+        if i == 9999 {
+            first.signal("STOP");
+            send(10_000);
+            // The job is on this thread, and deals its boards before the timer can fire.
+            tokio::time::sleep(Duration::from_millis(1)).await;
+            first.signal("KILL");
+            second.signal("CONT");
         }
     }
+    drop(send);
     assert!(job.next().await.unwrap().is_none());
     assert!(job.resent() > 0);
 }

@@ -43,3 +43,39 @@ fn a_daemon_that_wants_tls_a_certificate_and_a_token_needs_all_three() {
     }
     run(&["solve", &token], EASY).assert_failed("add --server");
 }
+
+#[test]
+fn each_common_mistake_in_connecting_says_what_to_change() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = |name: &str, text: &str| {
+        let path = folder.path().join(name);
+        fs::write(&path, text).unwrap();
+        path.display().to_string()
+    };
+    // `openssl req -x509` makes such a certificate.
+    let mut params = rcgen::CertificateParams::new(["127.0.0.1".into()]).unwrap();
+    params.is_ca = rcgen::IsCa::Ca(rcgen::BasicConstraints::Unconstrained);
+    let key = rcgen::KeyPair::generate().unwrap();
+    let own = file("own.pem", &params.self_signed(&key).unwrap().pem());
+    let key = file("own.key", &key.serialize_pem());
+    let old = file("old.pem", include_str!("../fixtures/version_1.pem"));
+    let (plain, secure) =
+        (Daemon::start(&[]), Daemon::start(&["--tls-cert", &own, "--tls-key", &key]));
+    let https = format!("https://{}", plain.address);
+
+    let cases: [(&[&str], &str); _] = [
+        (&[&secure.address, "--tls-ca", &own], "basicConstraints=CA:FALSE"),
+        (
+            &[&secure.address, "--tls-ca", &own, "--tls-cert", &old, "--tls-key", &key],
+            "subjectAltName",
+        ),
+        (&[&https, "--tls-ca", &own], "does not speak TLS: write http://"),
+        (&[&plain.metrics_address], "metrics port: gRPC is at the address of its --listen"),
+        (&[&plain.address, "--client", "a\nb"], "printable ASCII"),
+    ];
+    for command in ["solve", "validate", "generate", "status"] {
+        for (flags, words) in cases {
+            run(&[&[command, "--server"], flags].concat(), EASY).assert_failed(words);
+        }
+    }
+}

@@ -154,7 +154,9 @@ impl Daemon {
 
     /// Waits for the daemon to exit, and for the end of its log.
     pub fn wait(&mut self) -> ExitStatus {
-        self.log_reader.take().into_iter().for_each(|reader| reader.join().unwrap());
+        if let Some(reader) = self.log_reader.take() {
+            reader.join().unwrap();
+        }
         self.child.wait().unwrap()
     }
 }

@@ -5,6 +5,7 @@
 pub mod boards;
 pub mod calls;
 mod daemon;
+pub mod hog;
 pub mod raw;
 
 use std::{env, path::PathBuf};

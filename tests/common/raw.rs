@@ -1,6 +1,6 @@
 //! A bare gRPC client. It sends any bytes in any frames, keeps no deadline, and reads only on demand.
 
-use std::future::poll_fn;
+use std::{future::poll_fn, io::Write};
 
 use bytes::{Buf, Bytes, BytesMut};
 use h2::{
@@ -24,6 +24,13 @@ pub fn framed_bytes(message: &[u8]) -> Bytes {
     [&[0][..], &(message.len() as u32).to_be_bytes(), message].concat().into()
 }
 
+/// An encoded message, compressed, with its prefix.
+pub fn gzipped(message: &[u8]) -> Bytes {
+    let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    gzip.write_all(message).unwrap();
+    [&[1], &framed_bytes(&gzip.finish().unwrap())[1..]].concat().into()
+}
+
 /// Dropping this closes the socket without a word.
 pub struct Connection {
     calls: SendRequest<Bytes>,
@@ -35,11 +42,15 @@ impl Connection {
     pub const WINDOW: u32 = 16 << 10;
 
     pub async fn open(daemon: &Daemon) -> Self {
-        let socket = TcpStream::connect(&daemon.address).await.unwrap();
+        Self::with_window(&daemon.address, Self::WINDOW).await
+    }
+
+    pub async fn with_window(address: &str, window: u32) -> Self {
+        let socket = TcpStream::connect(address).await.unwrap();
         socket.set_nodelay(true).unwrap();
         let mut settings = Builder::new();
         settings
-            .initial_window_size(Self::WINDOW)
+            .initial_window_size(window)
             .initial_connection_window_size(1 << 30)
             .max_send_buffer_size(16 << 10);
         let (calls, connection) = settings.handshake(socket).await.unwrap();
@@ -55,7 +66,10 @@ impl Connection {
             headers.iter().fold(request, |request, &(name, value)| request.header(name, value));
         let mut calls = self.calls.clone().ready().await.unwrap();
         let (response, output) = calls.send_request(request.body(()).unwrap(), false).unwrap();
-        Call { output, response, input: None, unread: BytesMut::new() }
+        Call {
+            output: Output(output),
+            input: Input { response, body: None, unread: BytesMut::new() },
+        }
     }
 
     /// Starts a call, and sends its only request.
@@ -78,6 +92,16 @@ impl Connection {
         call
     }
 
+    /// The HTTP status of a request that has no body.
+    pub async fn http(&self, method: &str, path: &str, content_type: Option<&str>) -> u16 {
+        let request = Request::builder().method(method).uri(format!("http://sudokud{path}"));
+        let request =
+            content_type.into_iter().fold(request, |it, kind| it.header("content-type", kind));
+        let mut calls = self.calls.clone().ready().await.unwrap();
+        let (response, _) = calls.send_request(request.body(()).unwrap(), true).unwrap();
+        response.await.unwrap().status().as_u16()
+    }
+
     /// The calls that the daemon allows at once, when its settings have arrived.
     pub fn max_calls(&self) -> usize {
         self.calls.current_max_send_streams()
@@ -91,49 +115,43 @@ impl Drop for Connection {
 }
 
 pub struct Call {
-    output: SendStream<Bytes>,
+    output: Output,
+    input: Input,
+}
+
+pub struct Output(SendStream<Bytes>);
+
+pub struct Input {
     response: ResponseFuture,
-    input: Option<RecvStream>,
+    body: Option<RecvStream>,
     unread: BytesMut,
 }
 
-impl Call {
+impl Output {
     /// Sends bytes in frames of their own, once the window has room for those before them. Says
     /// whether the call still takes input.
     pub async fn send(&mut self, bytes: Bytes) -> bool {
-        self.output.reserve_capacity(1);
-        while self.output.capacity() == 0 {
-            let Some(Ok(_)) = poll_fn(|cx| self.output.poll_capacity(cx)).await else {
+        self.0.reserve_capacity(1);
+        while self.0.capacity() == 0 {
+            let Some(Ok(_)) = poll_fn(|cx| self.0.poll_capacity(cx)).await else {
                 return false;
             };
         }
-        self.output.send_data(bytes, false).is_ok()
+        self.0.send_data(bytes, false).is_ok()
     }
+}
 
-    /// Ends the input, if the daemon has not ended the call.
-    pub fn end(&mut self) {
-        let _ = self.output.send_data(Bytes::new(), true);
-    }
-
-    pub fn cancel(mut self) {
-        self.output.send_reset(Reason::CANCEL);
-    }
-
-    /// Waits for the daemon to reset the stream.
-    pub async fn reset(&mut self) -> Reason {
-        poll_fn(|cx| self.output.poll_reset(cx)).await.unwrap()
-    }
-
+impl Input {
     /// The next message, or none if the call has ended OK.
     pub async fn message<T: Message + Default>(&mut self) -> Result<Option<T>, Status> {
-        let input = match &mut self.input {
+        let input = match &mut self.body {
             Some(input) => input,
             None => {
                 let (head, body) = (&mut self.response).await?.into_parts();
                 if body.is_end_stream() && head.headers.contains_key("grpc-status") {
                     return status(&head.headers);
                 }
-                self.input.insert(body)
+                self.body.insert(body)
             }
         };
         loop {
@@ -148,6 +166,35 @@ impl Call {
             input.flow_control().release_capacity(data.len())?;
             self.unread.extend_from_slice(&data);
         }
+    }
+}
+
+impl Call {
+    /// Its two directions, to use at the same time.
+    pub fn split(self) -> (Output, Input) {
+        (self.output, self.input)
+    }
+
+    pub async fn send(&mut self, bytes: Bytes) -> bool {
+        self.output.send(bytes).await
+    }
+
+    /// Ends the input, if the daemon has not ended the call.
+    pub fn end(&mut self) {
+        let _ = self.output.0.send_data(Bytes::new(), true);
+    }
+
+    pub fn cancel(mut self) {
+        self.output.0.send_reset(Reason::CANCEL);
+    }
+
+    /// Waits for the daemon to reset the stream.
+    pub async fn reset(&mut self) -> Reason {
+        poll_fn(|cx| self.output.0.poll_reset(cx)).await.unwrap()
+    }
+
+    pub async fn message<T: Message + Default>(&mut self) -> Result<Option<T>, Status> {
+        self.input.message().await
     }
 
     /// Reads a batch to its end.

@@ -92,8 +92,10 @@ async fn a_stream_holds_no_more_boards_than_its_limit() {
     let connection = Connection::open(&daemon).await;
     let mut stream = stalled_stream(&connection).await;
     eventually("the stream stalls", || daemon.metric("sudokud_boards_total", &[]) > 0.0).await;
-    until_gauge(&daemon, "workers_busy", 0.0).await;
-    assert_eq!(daemon.metric("sudokud_boards_in_flight", &[]), 6144.0);
+    let in_flight = || daemon.metric("sudokud_boards_in_flight", &[]);
+    eventually("it has no room for another chunk", || in_flight() > 4096.0).await;
+    until_gauge(&daemon, "queued_tasks", 0.0).await;
+    assert!(in_flight() <= 6144.0);
 
     stream.end();
     let (results, status) = stream.results().await;

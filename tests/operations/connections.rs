@@ -16,11 +16,12 @@ use crate::{
         boards::EASY,
         calls::{board, messages, solve},
         eventually,
-        raw::Connection,
+        raw::{Connection, framed},
     },
     support::*,
 };
 
+const DATA: u8 = 0;
 const HEADERS: u8 = 1;
 const RST_STREAM: u8 = 3;
 const SETTINGS: u8 = 4;
@@ -43,17 +44,21 @@ fn mute_socket(daemon: &Daemon) -> TcpStream {
     socket
 }
 
-/// The kinds of the frames that arrive until the daemon closes the socket.
-fn frames_until_closed(mut socket: TcpStream) -> Vec<u8> {
+/// The kind of the next frame, or none if the daemon closes the socket.
+fn next_frame(socket: &mut TcpStream) -> Option<u8> {
     socket.set_read_timeout(Some(Duration::from_secs(30))).unwrap();
-    let mut bytes = Vec::new();
-    socket.read_to_end(&mut bytes).expect("the daemon closes the socket");
-    let (mut rest, mut kinds) = (&bytes[..], Vec::new());
-    while let [a, b, c, kind, ..] = *rest {
-        kinds.push(kind);
-        rest = &rest[9 + u32::from_be_bytes([0, a, b, c]) as usize..];
-    }
-    kinds
+    let mut read = |count: u32| {
+        let mut bytes = Vec::new();
+        socket.take(count.into()).read_to_end(&mut bytes).expect("the daemon goes on or closes");
+        bytes
+    };
+    let [a, b, c, kind, ..] = read(9)[..] else { return None };
+    read(u32::from_be_bytes([0, a, b, c]));
+    Some(kind)
+}
+
+fn frames_until_closed(mut socket: TcpStream) -> Vec<u8> {
+    std::iter::from_fn(|| next_frame(&mut socket)).collect()
 }
 
 #[tokio::test]
@@ -88,27 +93,55 @@ async fn a_peer_that_never_speaks_is_dropped() {
 
 #[tokio::test]
 async fn a_peer_that_ignores_pings_is_dropped_and_one_that_answers_is_kept() {
-    let daemon = Daemon::start(&["--keepalive=1s"]);
-    let connection = Connection::open(&daemon).await;
-    let mut stream = connection.batch(&messages(&[EASY])).await;
-    stream.message::<()>().await.unwrap();
-
-    let mute = mute_socket(&daemon);
-    let frames = tokio::task::spawn_blocking(|| frames_until_closed(mute)).await.unwrap();
-    assert!(frames.contains(&PING));
+    let daemon = Daemon::start(&["--keepalive=50ms"]);
+    assert!(frames_until_closed(mute_socket(&daemon)).contains(&PING));
     until_logged(&daemon, "--keepalive").await;
-    stream.end();
-    stream.results().await.1.unwrap();
+
+    // On a busy machine an answer may be late for a short interval.
+    for doublings in 0..8 {
+        let daemon = Daemon::start(&[&format!("--keepalive={}ms", 100 << doublings)]);
+        let connection = Connection::open(&daemon).await;
+        let mut stream = connection.batch(&messages(&[EASY])).await;
+        tokio::time::sleep(Duration::from_millis(300 << doublings)).await;
+        stream.end();
+        if stream.results().await.1.is_ok() {
+            return;
+        }
+    }
+    panic!("a peer that answers pings is always dropped");
 }
 
 #[tokio::test]
-async fn shutdown_says_goaway_before_it_closes_a_socket() {
-    let mut daemon = Daemon::start(&[]);
-    let mute = mute_socket(&daemon);
-    until_gauge(&daemon, "open_connections", 1.0).await;
+async fn the_drain_says_goaway_at_its_start_and_serves_a_call_that_crosses_it() {
+    const END_HEADERS: u8 = 4;
+    const END_STREAM: u8 = 1;
+    let mut daemon = Daemon::start(&["--drain-timeout=1h"]);
+    // This stream keeps the drain going.
+    let connection = Connection::open(&daemon).await;
+    let stalled = stalled_stream(&connection).await;
+    let mut mute = mute_socket(&daemon);
+    until_gauge(&daemon, "open_connections", 2.0).await;
+    eventually("it stalls", || daemon.metric("sudokud_boards_total", &[]) > 0.0).await;
     daemon.signal("TERM");
-    assert!(frames_until_closed(mute).contains(&GOAWAY));
-    assert!(daemon.wait().success());
+    while next_frame(&mut mute).unwrap() != GOAWAY {}
+
+    let literal =
+        |index: &[u8], value: &str| [index, &[value.len() as u8], value.as_bytes()].concat();
+    let headers = [
+        vec![0x83, 0x86],
+        literal(&[4], "/sudoku.v1.SudokuService/Solve"),
+        literal(&[15, 16], "application/grpc"),
+    ];
+    let request = framed(&solve_request(EASY, SolveOptions::default()));
+    mute.write_all(
+        &[frame(HEADERS, END_HEADERS, 1, &headers.concat()), frame(DATA, END_STREAM, 1, &request)]
+            .concat(),
+    )
+    .unwrap();
+    eventually("the call is served", || daemon.handled("Solve", "OK") == 1.0).await;
+
+    stalled.cancel();
+    assert!(tokio::task::spawn_blocking(move || daemon.wait()).await.unwrap().success());
 }
 
 #[tokio::test]

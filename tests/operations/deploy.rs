@@ -16,6 +16,7 @@ use crate::{
         calls::{batch, board, messages, packed, solve},
         eventually,
     },
+    security::{SERVE_TLS, Secrets},
     support::*,
 };
 
@@ -115,8 +116,10 @@ async fn prometheus_counts_what_the_client_received_and_answers_every_query() {
     let is_metric = |word: &&str| {
         ["sudokud_", "grpc_server_", "process_"].iter().any(|start| word.starts_with(start))
     };
+    let secure = Daemon::spawn(&mut Secrets::new().command(SERVE_TLS)).get("/metrics");
     for name in BTreeSet::from_iter(words.filter(is_metric)) {
-        assert!(!prometheus.query(name).is_empty(), "{name}");
+        let is_for_tls = name.contains("_tls_") && secure.contains(&format!("\n{name} "));
+        assert!(is_for_tls || !prometheus.query(name).is_empty(), "{name}");
     }
 }
 

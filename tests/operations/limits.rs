@@ -1,11 +1,10 @@
 //! Past a limit, the refusal names it, and the daemon carries on.
 
-use std::{process::Command, time::Duration};
+use std::process::Command;
 
 use sudokud::proto::{Board, GetStatusRequest, Outcome, SolveOptions};
-use tonic::{Code, Status};
+use tonic::Code;
 use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
-use tonic_types::StatusExt;
 
 use crate::{
     common::{
@@ -17,16 +16,6 @@ use crate::{
     },
     support::*,
 };
-
-#[track_caller]
-fn assert_full(status: &Status, words: &str) {
-    assert_status(status, Code::ResourceExhausted, words);
-    assert_eq!(
-        status.get_details_retry_info().unwrap().retry_delay,
-        Some(Duration::from_millis(100))
-    );
-    assert_eq!(status.metadata().get("grpc-retry-pushback-ms").unwrap(), "100");
-}
 
 #[tokio::test]
 async fn unary_calls_past_their_quota_get_retry_advice_while_streams_and_probes_go_on() {

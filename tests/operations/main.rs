@@ -6,15 +6,19 @@
 mod common;
 
 mod backpressure;
+mod clients;
 mod connections;
 mod deadlines;
 mod deploy;
 mod limits;
 mod logs;
+mod memory;
 mod messages;
 mod metrics;
+mod protocol;
 mod python;
 mod security;
+mod sharing;
 mod shutdown;
 mod start;
 mod status;

@@ -1,6 +1,9 @@
 //! The Python examples against the real binary.
 
-use std::{env, fs, process::Command};
+use std::{
+    env, fs,
+    process::{Command, Stdio},
+};
 
 use tempfile::TempDir;
 
@@ -8,6 +11,7 @@ use crate::{
     common::{
         Daemon,
         boards::{EASY, EASY_SOLUTION, HARD, shuffles, solves},
+        eventually,
     },
     support::*,
 };
@@ -60,4 +64,24 @@ fn a_python_client_that_sends_one_board_a_message_and_pauses_gets_every_result()
     for (board, solution) in boards.iter().zip(solutions.lines()) {
         assert!(solves(board.as_bytes(), solution.as_bytes(), (3, 3)));
     }
+}
+
+#[tokio::test]
+#[ignore = "needs Python with examples/python/requirements.txt"]
+async fn a_python_client_with_two_addresses_loses_no_call_while_one_daemon_drains() {
+    let mut daemons = [(); 2].map(|()| Daemon::start(&[]));
+    let (mut client, _folder) = example("failover.py", "");
+    client.args(daemons.iter().map(|daemon| &daemon.address));
+    let client = client.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let is_called = |daemon: &Daemon| daemon.handled("Solve", "OK") > 500.0;
+    eventually("a daemon is called", || daemons.iter().any(is_called)).await;
+    daemons.sort_by_key(|daemon| !is_called(daemon));
+
+    // The unread stream keeps the drain going.
+    let connection = crate::common::raw::Connection::open(&daemons[0]).await;
+    let _stalled = stalled_stream(&connection).await;
+    until_gauge(&daemons[0], "open_streams", 1.0).await;
+    daemons[0].signal("TERM");
+    eventually("the other is called", || is_called(&daemons[1])).await;
+    assert!(success(client.wait_with_output()).trim().parse::<u32>().unwrap() > 1000);
 }

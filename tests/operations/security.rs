@@ -21,27 +21,39 @@ const TOKEN: &str = "correct-horse-battery-staple";
 
 /// A folder with `token`, an authority in `ca.pem`, and `NAME.pem` and `NAME.key` for `server`,
 /// `client` and `stranger`. Another authority signed the last.
-pub struct Secrets(TempDir);
+pub struct Secrets(TempDir, Authority);
+
+type Authority = CertifiedIssuer<'static, KeyPair>;
 
 impl Secrets {
     pub fn new() -> Self {
-        let this = Self(TempDir::new().unwrap());
-        let write = |name: &str, text: &str| fs::write(this.path(name), text).unwrap();
         let [ours, theirs] = [(); 2].map(|()| {
             let mut params = CertificateParams::default();
             params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
             CertifiedIssuer::self_signed(params, KeyPair::generate().unwrap()).unwrap()
         });
-        for (name, issuer) in [("server", &ours), ("client", &ours), ("stranger", &theirs)] {
-            let key = KeyPair::generate().unwrap();
-            let mut params = CertificateParams::new(["127.0.0.1".to_owned()]).unwrap();
-            params.distinguished_name.push(rcgen::DnType::CommonName, name);
-            write(&format!("{name}.pem"), &params.signed_by(&key, issuer).unwrap().pem());
-            write(&format!("{name}.key"), &key.serialize_pem());
+        let this = Self(TempDir::new().unwrap(), ours);
+        for (name, issuer) in [("server", &this.1), ("client", &this.1), ("stranger", &theirs)] {
+            this.issue(name, issuer, 4000);
         }
-        write("ca.pem", &ours.pem());
-        write("token", &format!("{TOKEN}\n"));
+        fs::write(this.path("ca.pem"), this.1.pem()).unwrap();
+        fs::write(this.path("token"), format!("{TOKEN}\n")).unwrap();
         this
+    }
+
+    /// Replaces a key and its certificate, which then expires at the start of `year`.
+    pub fn renew(&self, name: &str, year: i32) {
+        self.issue(name, &self.1, year);
+    }
+
+    fn issue(&self, name: &str, issuer: &Authority, year: i32) {
+        let key = KeyPair::generate().unwrap();
+        let mut params = CertificateParams::new(["127.0.0.1".to_owned()]).unwrap();
+        params.distinguished_name.push(rcgen::DnType::CommonName, name);
+        params.not_after = rcgen::date_time_ymd(year, 1, 1);
+        let certificate = params.signed_by(&key, issuer).unwrap();
+        fs::write(self.path(&format!("{name}.pem")), certificate.pem()).unwrap();
+        fs::write(self.path(&format!("{name}.key")), key.serialize_pem()).unwrap();
     }
 
     pub fn path(&self, name: &str) -> std::path::PathBuf {
@@ -59,7 +71,7 @@ impl Secrets {
         command
     }
 
-    fn channel(&self, daemon: &Daemon, identity: Option<&str>) -> Channel {
+    pub fn channel(&self, daemon: &Daemon, identity: Option<&str>) -> Channel {
         let tls = ClientTlsConfig::new().ca_certificate(Certificate::from_pem(self.read("ca.pem")));
         let pems =
             identity.map(|name| ["pem", "key"].map(|kind| self.read(&format!("{name}.{kind}"))));
@@ -169,14 +181,17 @@ async fn every_method_needs_a_client_certificate_from_the_authority() {
 }
 
 #[tokio::test]
-async fn a_handshake_that_never_starts_times_out_and_holds_up_no_other() {
+async fn a_handshake_that_never_starts_holds_up_no_other_and_times_out() {
     let secrets = Secrets::new();
-    let daemon =
-        Daemon::spawn(&mut secrets.command(&format!("{SERVE_TLS} --handshake-timeout=2s")));
-    let mut silent = TcpStream::connect(&daemon.address).unwrap();
-    assert_serves(&mut Client::new(secrets.channel(&daemon, None))).await;
-    assert_eq!(silent.read(&mut [0]).unwrap(), 0);
-    until_logged(&daemon, "timed out (--handshake-timeout)").await;
+    let serve = |time| {
+        Daemon::spawn(&mut secrets.command(&format!("{SERVE_TLS} --handshake-timeout={time}")))
+    };
+    let [patient, hasty] = ["1h", "50ms"].map(serve);
+    let [_waiting, mut dropped] =
+        [&patient, &hasty].map(|daemon| TcpStream::connect(&daemon.address).unwrap());
+    assert_serves(&mut Client::new(secrets.channel(&patient, None))).await;
+    assert_eq!(dropped.read(&mut [0]).unwrap(), 0);
+    until_logged(&hasty, "timed out (--handshake-timeout)").await;
 }
 
 #[tokio::test]

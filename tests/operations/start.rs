@@ -11,6 +11,7 @@ use crate::{
 fn each_mistake_is_one_line_that_names_it() {
     let secrets = Secrets::new();
     fs::write(secrets.path("empty"), "\n").unwrap();
+    fs::write(secrets.path("v1.pem"), include_str!("../fixtures/version_1.pem")).unwrap();
     let taken = TcpListener::bind("127.0.0.1:0").unwrap();
     let taken = taken.local_addr().unwrap().to_string();
     let cases: [(&str, &[&str]); _] = [
@@ -30,6 +31,12 @@ fn each_mistake_is_one_line_that_names_it() {
         ("serve --tls-cert=server.pem --tls-key=ca.pem", &["ca.pem (--tls-key)", "no private key"]),
         ("serve --tls-cert=server.pem --tls-key=client.key", &["does not go with --tls-key"]),
         (&format!("{SERVE_TLS} --tls-client-ca=empty"), &["empty (--tls-client-ca)"]),
+        (
+            "serve --tls-cert=v1.pem --tls-key=server.key",
+            &["v1.pem (--tls-cert)", "subjectAltName"],
+        ),
+        ("serve --max-memory=512", &["--max-memory", "8MiB"]),
+        ("serve --clients-file=absent", &["absent (--clients-file)"]),
         ("serve --token-file=absent", &["absent (--token-file)"]),
         ("serve --token-file=empty", &["empty (--token-file)", "one token"]),
     ];

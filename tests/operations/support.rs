@@ -1,9 +1,10 @@
 //! Requests and checks that several topics use.
 
-use std::process::Output;
+use std::{process::Output, time::Duration};
 
 use sudokud::proto::{SolveOptions, SolveRequest, SolveResult};
 use tonic::{Code, Status};
+use tonic_types::StatusExt;
 
 use crate::common::{
     Daemon,
@@ -38,6 +39,17 @@ pub fn assert_answered_in_order(boards: &[impl AsRef<str>], results: &[SolveResu
 #[track_caller]
 pub fn assert_status(status: &Status, code: Code, words: &str) {
     assert!(status.code() == code && status.message().contains(words), "{status:?}");
+}
+
+/// Checks a refusal that comes with retry advice.
+#[track_caller]
+pub fn assert_full(status: &Status, words: &str) {
+    assert_status(status, Code::ResourceExhausted, words);
+    assert_eq!(
+        status.get_details_retry_info().unwrap().retry_delay,
+        Some(Duration::from_millis(100))
+    );
+    assert_eq!(status.metadata().get("grpc-retry-pushback-ms").unwrap(), "100");
 }
 
 /// Opens a stream that has far more results than its window takes, and reads none.

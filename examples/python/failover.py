@@ -1,0 +1,44 @@
+"""Calls Solve on two daemons through one channel, until its standard input closes.
+
+When one daemon drains, the channel moves to the other, and no call fails.
+
+    python examples/python/failover.py IP:PORT IP:PORT
+"""
+
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
+
+import grpc
+
+from sudoku.v1.sudoku_pb2 import OUTCOME_UNIQUE, Board, SolveRequest
+from sudoku.v1.sudoku_pb2_grpc import SudokuServiceStub
+
+CALLERS = 4
+REQUEST = SolveRequest(board=Board(cells="1.....2..3.....4"))
+
+
+def keep_calling(stub: SudokuServiceStub, stop: Event) -> int:
+    solved = 0
+    while not stop.is_set():
+        solved += stub.Solve(REQUEST).result.outcome == OUTCOME_UNIQUE
+    return solved
+
+
+def main(*servers: str) -> None:
+    # The authority that grpcio makes of a list of addresses is not a valid one.
+    options = [("grpc.default_authority", "sudokud")]
+    stop = Event()
+    with (
+        grpc.insecure_channel("ipv4:" + ",".join(servers), options) as channel,
+        ThreadPoolExecutor(CALLERS) as threads,
+    ):
+        stub = SudokuServiceStub(channel)
+        callers = [threads.submit(keep_calling, stub, stop) for _ in range(CALLERS)]
+        sys.stdin.read()
+        stop.set()
+        print(sum(caller.result() for caller in callers))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
