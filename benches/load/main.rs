@@ -1,6 +1,6 @@
 //! How the real daemon shares its workers, stops work and bounds its memory, each against a target.
 //!
-//!     cargo bench --bench load [-- latency|fairness|neighbours|shares|stopping|memory]
+//!     cargo bench --bench load [-- latency|fairness|neighbours|shares|stopping|memory|validating]
 //!
 //! Clients and daemon share the machine, so run it on a quiet one. It needs Linux.
 
@@ -8,6 +8,7 @@
 mod common;
 
 mod neighbours;
+mod validating;
 
 use std::{
     env, fs, iter,
@@ -94,6 +95,9 @@ async fn main() -> ExitCode {
     if wants("memory") {
         memory(&mut report, "packed", &easy);
         memory(&mut report, "messages", &messages(&shuffles(EASY, REQUEST)));
+    }
+    if wants("validating") {
+        validating::cost(&mut report).await;
     }
     ExitCode::from(u8::from(report.has_missed))
 }

@@ -153,7 +153,7 @@ impl Job {
                 continue;
             };
             loop {
-                if let Some(answer) = requests[own].runs.front_mut().and_then(Run::pop) {
+                if let Some(answer) = requests[own].runs.front_mut().and_then(|run| run.pop()) {
                     break self.write(&subject, &answer, output)?;
                 }
                 if requests[own].runs.pop_front().is_none() {

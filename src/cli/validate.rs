@@ -51,14 +51,18 @@ impl Job<'_> {
     async fn write_batch(&mut self, batch: &Batch, output: &mut Output) -> Result<(), Stop> {
         let mut requests = batch.items().filter_map(|item| {
             let answer = String::from_utf8_lossy(item.answer).into();
-            Some(ValidateRequest { board: Some(convert::board(&item.subject)?), answer })
+            Some(ValidateRequest {
+                board: Some(convert::board(&item.subject)?),
+                answer,
+                ..Default::default()
+            })
         });
         let mut calls = VecDeque::new();
         for item in batch.items() {
             let room = if self.has_answered { CALLS } else { 1 } - calls.len();
             calls.extend(requests.by_ref().take(room).map(|request| {
                 let (client, is_known) = (self.client.clone(), self.has_answered);
-                let call = async move { client.validate(request, is_known).await };
+                let call = async move { client.validate_one(request, is_known).await };
                 AbortOnDropHandle::new(tokio::spawn(call))
             }));
             let Some(call) = item.subject.shape.and_then(|_| calls.pop_front()) else {

@@ -1,4 +1,4 @@
-//! A job of `Board` messages.
+//! Jobs that take a message for each board, and give one.
 
 use std::{future::poll_fn, pin::pin, task::Poll};
 
@@ -7,22 +7,23 @@ use tokio::sync::mpsc;
 use tokio_stream::{Stream, StreamExt};
 use tokio_util::task::AbortOnDropHandle;
 
-use super::{Client, Error, Run, Runs};
-use crate::proto::{Board, SolveBatchRequest, SolveOptions, SolveResult};
+use super::{
+    Client, Error, Run, Runs, dispatch,
+    operation::{Operation, Results},
+    validate::Validate,
+};
+use crate::proto::{
+    Board, SolveBatchRequest, SolveBatchResponse, SolveOptions, SolveResult, ValidateBatchRequest,
+    ValidateBatchResponse, ValidateRequest, ValidateResult,
+};
 
 /// A request is full once its boards and the solutions that it may get back have this many bytes.
 const REQUEST_BYTES: usize = 128 << 10;
 
-/// A job under way. Dropping it cancels the boards that have no result yet.
+/// A job of solving under way. Dropping it cancels the boards that have no result yet.
 #[derive(Debug)]
 #[must_use = "a job stops when it is dropped"]
-pub struct Job {
-    runs: Runs,
-    run: Run,
-    index: u64,
-    feeder: Option<AbortOnDropHandle<()>>,
-    failure: Option<Error>,
-}
+pub struct Job(Flow<SolveBatchResponse>);
 
 impl Job {
     pub(super) fn start(
@@ -30,11 +31,9 @@ impl Job {
         boards: impl Stream<Item = Board> + Send + 'static,
         options: SolveOptions,
     ) -> Self {
-        let (sender, requests) = mpsc::channel(1);
         let limit = REQUEST_BYTES / (options.extra_solution_limit as usize).saturating_add(1);
-        let feeder = Some(AbortOnDropHandle::new(tokio::spawn(feed(boards, limit, sender))));
-        let runs = client.solve_requests(requests, options);
-        Self { runs, run: Run::default(), index: 0, feeder, failure: None }
+        let request = |boards| SolveBatchRequest { boards, ..Default::default() };
+        Self(Flow::start(client, &options, boards, limit, request))
     }
 
     /// The next result, whose `index` is its board's position in the job; or `None` once every
@@ -45,13 +44,82 @@ impl Job {
     /// If a daemon refuses the job, or none is left. The results before the error are good, and
     /// every later call gives the same error.
     pub async fn next(&mut self) -> Result<Option<SolveResult>, Error> {
+        let next = self.0.next(Run::<SolveBatchResponse>::pop_message).await?;
+        Ok(next.map(|(index, result)| SolveResult { index, ..result }))
+    }
+
+    /// How many boards broken streams have left unanswered so far, to be sent again.
+    pub fn resent(&self) -> u64 {
+        self.0.runs.resent()
+    }
+}
+
+/// A job of validating under way. Dropping it cancels the boards that have no result yet.
+#[derive(Debug)]
+#[must_use = "a job stops when it is dropped"]
+pub struct ValidationJob(Flow<ValidateBatchResponse>);
+
+impl ValidationJob {
+    pub(super) fn start(
+        client: &Client,
+        items: impl Stream<Item = ValidateRequest> + Send + 'static,
+    ) -> Self {
+        let request = |items| ValidateBatchRequest { items, ..Default::default() };
+        Self(Flow::start(client, &Validate, items, REQUEST_BYTES, request))
+    }
+
+    /// Like [`Job::next`].
+    ///
+    /// # Errors
+    ///
+    /// As for [`Job::next`].
+    pub async fn next(&mut self) -> Result<Option<ValidateResult>, Error> {
+        let next = self.0.next(Run::<ValidateBatchResponse>::pop_message).await?;
+        Ok(next.map(|(index, result)| ValidateResult { index, ..result }))
+    }
+
+    /// Like [`Job::resent`].
+    pub fn resent(&self) -> u64 {
+        self.0.runs.resent()
+    }
+}
+
+/// Messages on their way into requests, and results on their way out of responses.
+#[derive(Debug)]
+struct Flow<R> {
+    runs: Runs<R>,
+    run: Run<R>,
+    index: u64,
+    feeder: Option<AbortOnDropHandle<()>>,
+    failure: Option<Error>,
+}
+
+impl<R: Results> Flow<R> {
+    fn start<O: Operation<Response = R>, M: Message + 'static>(
+        client: &Client,
+        operation: &O,
+        messages: impl Stream<Item = M> + Send + 'static,
+        limit: usize,
+        request: fn(Vec<M>) -> O::Request,
+    ) -> Self {
+        let (sender, requests) = mpsc::channel(1);
+        let feeder = AbortOnDropHandle::new(tokio::spawn(feed(messages, limit, request, sender)));
+        let runs = dispatch::start(client, requests, operation);
+        Self { runs, run: Run::default(), index: 0, feeder: Some(feeder), failure: None }
+    }
+
+    /// The next result, with its position in the job.
+    async fn next<T>(
+        &mut self,
+        pop: fn(&mut Run<R>) -> Option<T>,
+    ) -> Result<Option<(u64, T)>, Error> {
         loop {
             if let Some(error) = &self.failure {
                 return Err(error.clone());
             }
-            if let Some(result) = self.run.pop_message() {
+            if let Some(result) = pop(&mut self.run) {
                 self.index += 1;
-                return Ok(Some(SolveResult { index: self.index - 1, ..result }));
+                return Ok(Some((self.index - 1, result)));
             }
             match (self.runs.next().await, &mut self.feeder) {
                 (Some(Ok(run)), _) => self.run = run,
@@ -65,36 +133,32 @@ impl Job {
             }
         }
     }
-
-    /// How many boards broken streams have left unanswered so far, to be sent again.
-    pub fn resent(&self) -> u64 {
-        self.runs.resent()
-    }
 }
 
-/// Puts the boards that are ready into one request, and never waits to fill it.
-async fn feed(
-    boards: impl Stream<Item = Board>,
+/// Puts the messages that are ready into one request, and never waits to fill it.
+async fn feed<M: Message, Q>(
+    messages: impl Stream<Item = M>,
     limit: usize,
-    requests: mpsc::Sender<SolveBatchRequest>,
+    request: fn(Vec<M>) -> Q,
+    requests: mpsc::Sender<Q>,
 ) {
-    let mut boards = pin!(boards.fuse());
+    let mut messages = pin!(messages.fuse());
     while let Ok(permit) = requests.reserve().await
-        && let Some(first) = boards.next().await
+        && let Some(first) = messages.next().await
     {
-        let size = |board: &Board| board.encoded_len() + 32;
+        let size = |message: &M| message.encoded_len() + 32;
         let (mut bytes, mut batch) = (size(&first), vec![first]);
         let fill = poll_fn(|context| {
             while bytes < limit
-                && let Poll::Ready(Some(board)) = boards.as_mut().poll_next(context)
+                && let Poll::Ready(Some(message)) = messages.as_mut().poll_next(context)
             {
-                bytes += size(&board);
-                batch.push(board);
+                bytes += size(&message);
+                batch.push(message);
             }
             Poll::Ready(())
         });
         // Tokio's budget would make a full channel look idle after 128 boards.
         tokio::task::unconstrained(fill).await;
-        permit.send(SolveBatchRequest { boards: batch, ..Default::default() });
+        permit.send(request(batch));
     }
 }

@@ -11,11 +11,11 @@ use tokio::{
     time::{Instant, sleep, timeout},
 };
 use tokio_stream::wrappers::ReceiverStream;
-use tonic::{Code, Status, Streaming};
+use tonic::{Code, Status};
 
 use super::{
     Daemon, Error, Run,
-    operation::{Boards, Operation},
+    operation::{Boards, Operation, Responses},
 };
 use crate::proto::GetStatusRequest;
 
@@ -93,7 +93,7 @@ async fn relay<O: Operation>(
     loop {
         // If the job is over, the requests end, and so does the stream.
         events.send((link, event)).await.ok();
-        let run = match responses.message().await {
+        let run = match responses.next().await.transpose() {
             Ok(Some(response)) => Run::new(response, index),
             Ok(None) => return Status::unavailable("the stream ended"),
             Err(status) => return status,
@@ -111,16 +111,17 @@ async fn open<O: Operation>(
     daemon: &Daemon,
     operation: &O,
     requests: mpsc::Receiver<O::Request>,
-) -> Result<Streaming<O::Response>, Status> {
-    let limits = match daemon.stub.clone().get_status(GetStatusRequest {}).await {
-        Ok(status) => status.into_inner().limits,
+) -> Result<Responses<O::Response>, Status> {
+    let status = match daemon.stub.clone().get_status(GetStatusRequest {}).await {
+        Ok(status) => Some(status.into_inner()),
         Err(status) if status.code() == Code::Unavailable => return Err(status),
         // A proxy may let only some methods through.
         Err(_) => None,
     };
+    let limits = status.as_ref().and_then(|status| status.limits);
     let most_bytes = limits.map_or(usize::MAX, |limits| limits.max_message_bytes as usize);
     let pieces = ReceiverStream::new(requests)
         .flat_map(move |request| stream::iter(request.split_to_fit(most_bytes)));
     let requests = stream::iter([operation.opening()]).chain(pieces);
-    Ok(O::call(daemon.stub.clone(), requests).await?.into_inner())
+    O::call(daemon.stub.clone(), status.as_ref(), requests).await
 }

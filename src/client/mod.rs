@@ -24,6 +24,8 @@ mod link;
 mod operation;
 mod run;
 mod solve;
+#[expect(dead_code, reason = "the validate command has yet to stream")]
+mod validate;
 
 use std::{sync::Arc, time::Duration};
 
@@ -31,7 +33,7 @@ pub use builder::Builder;
 pub(crate) use builder::{Daemon, Stub};
 pub(crate) use dispatch::Runs;
 pub use error::Error;
-pub use job::Job;
+pub use job::{Job, ValidationJob};
 pub(crate) use run::Run;
 pub(crate) use solve::Answer;
 use tokio::{
@@ -40,11 +42,13 @@ use tokio::{
 };
 use tokio_stream::Stream;
 use tonic::{Response, Status};
+#[expect(unused_imports, reason = "the validate command has yet to stream")]
+pub(crate) use validate::Judged;
 
 use self::{generation::Generation, link::Backoff};
 use crate::proto::{
     Board, ExplainRequest, ExplainResponse, GenerateRequest, SolveBatchRequest, SolveOptions,
-    ValidateRequest, ValidateResponse,
+    ValidateBatchRequest, ValidateBatchResponse, ValidateRequest,
 };
 
 /// How long to wait for a daemon, by default.
@@ -80,6 +84,19 @@ impl Client {
         Job::start(self, boards, options)
     }
 
+    /// Validates `items`, and gives one result for each, in order, as [`Self::solve`] does. A
+    /// daemon that has no ValidateBatch gets a call for each, and fails a job that wants mistakes.
+    ///
+    /// # Panics
+    ///
+    /// Outside a Tokio runtime.
+    pub fn validate(
+        &self,
+        items: impl Stream<Item = ValidateRequest> + Send + 'static,
+    ) -> ValidationJob {
+        ValidationJob::start(self, items)
+    }
+
     /// A client of the daemon in this process.
     pub(crate) fn embedded(channel: tonic::transport::Channel) -> Self {
         Self { daemons: [Daemon::embedded(channel)].into(), retry_for: RETRY_FOR }
@@ -104,11 +121,20 @@ impl Client {
         Generation::new(self, request)
     }
 
-    pub(crate) async fn validate(
+    /// Validates the boards of `requests`, on the same terms.
+    #[expect(dead_code, reason = "the validate command has yet to stream")]
+    pub(crate) fn validate_requests(
+        &self,
+        requests: mpsc::Receiver<ValidateBatchRequest>,
+    ) -> Runs<ValidateBatchResponse> {
+        dispatch::start(self, requests, &validate::Validate)
+    }
+
+    pub(crate) async fn validate_one(
         &self,
         request: ValidateRequest,
         is_known: bool,
-    ) -> Result<ValidateResponse, Error> {
+    ) -> Result<crate::proto::ValidateResponse, Error> {
         self.unary(
             request,
             is_known,

@@ -2,12 +2,14 @@
 
 use std::{fmt::Debug, ops::Range};
 
-use futures_util::Stream;
+use futures_util::{Stream, stream::BoxStream};
 use prost::Message;
-use tonic::{Response, Status, Streaming};
+use tonic::Status;
 
 use super::Stub;
-use crate::proto::PackedBoards;
+use crate::proto::{GetStatusResponse, PackedBoards};
+
+pub(crate) type Responses<R> = BoxStream<'static, Result<R, Status>>;
 
 /// A batch RPC, with the settings of one job.
 pub(crate) trait Operation: Clone + Send + Sync + 'static {
@@ -20,10 +22,12 @@ pub(crate) trait Operation: Clone + Send + Sync + 'static {
     /// The most grids in one result.
     fn grids_per_result(&self) -> usize;
 
+    /// Opens a stream to a daemon, which has described itself if it could.
     fn call(
         stub: Stub,
+        daemon: Option<&GetStatusResponse>,
         requests: impl Stream<Item = Self::Request> + Send + 'static,
-    ) -> impl Future<Output = Result<Response<Streaming<Self::Response>>, Status>> + Send;
+    ) -> impl Future<Output = Result<Responses<Self::Response>, Status>> + Send;
 }
 
 /// A request, as a list of boards.

@@ -3,15 +3,15 @@
 use std::ops::Range;
 
 use futures_util::Stream;
-use tonic::{Response, Status, Streaming};
+use tonic::Status;
 
 use super::{
     Run, Stub,
-    operation::{self, Boards, Operation, Results},
+    operation::{self, Boards, Operation, Responses, Results},
 };
 use crate::proto::{
-    Conflict, Difficulty, Outcome, PackedBoards, PackedResults, SolveBatchRequest,
-    SolveBatchResponse, SolveOptions, SolveResult, Stats, TechniqueCount,
+    Conflict, Difficulty, GetStatusResponse, Outcome, PackedBoards, PackedResults,
+    SolveBatchRequest, SolveBatchResponse, SolveOptions, SolveResult, Stats, TechniqueCount,
 };
 
 impl Operation for SolveOptions {
@@ -28,9 +28,10 @@ impl Operation for SolveOptions {
 
     async fn call(
         mut stub: Stub,
+        _: Option<&GetStatusResponse>,
         requests: impl Stream<Item = SolveBatchRequest> + Send + 'static,
-    ) -> Result<Response<Streaming<SolveBatchResponse>>, Status> {
-        stub.solve_batch(requests).await
+    ) -> Result<Responses<SolveBatchResponse>, Status> {
+        Ok(Box::pin(stub.solve_batch(requests).await?.into_inner()))
     }
 }
 

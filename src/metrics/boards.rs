@@ -94,10 +94,24 @@ impl Side {
         Self { verdicts: [0; _], recursions: Powers::EMPTY, nanos: Powers::EMPTY, generated: 0 };
 }
 
+/// What a validation finds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Validation {
+    Valid,
+    /// In a puzzle that has no answer.
+    Conflict,
+    Wrong,
+    Malformed,
+}
+
+/// In the order of [`Validation`]'s variants.
+const VALIDATIONS: [&str; 4] = ["valid", "conflict", "wrong", "malformed"];
+
 /// What one response adds to the metrics.
 #[derive(Debug, Default)]
 pub(crate) struct Counts {
     sides: Vec<(usize, Side)>,
+    validations: [u64; VALIDATIONS.len()],
 }
 
 impl Counts {
@@ -119,7 +133,12 @@ impl Counts {
         self.side(shape.side()).generated += puzzles as u64;
     }
 
+    pub fn validated(&mut self, validation: Validation) {
+        self.validations[validation as usize] += 1;
+    }
+
     pub fn append(&mut self, mut other: Self) {
+        add_each(&mut self.validations, &other.validations);
         self.sides.append(&mut other.sides);
     }
 
@@ -139,20 +158,26 @@ impl Counts {
     }
 }
 
-type Sides = [Side; Shape::MAX_SIDE + 1];
+#[derive(Clone, Copy, Debug)]
+struct Totals {
+    sides: [Side; Shape::MAX_SIDE + 1],
+    validations: [u64; VALIDATIONS.len()],
+}
 
 #[derive(Debug)]
-pub(crate) struct BoardMetrics(Mutex<Sides>);
+pub(crate) struct BoardMetrics(Mutex<Totals>);
 
 impl Default for BoardMetrics {
     fn default() -> Self {
-        Self(Mutex::new([Side::EMPTY; _]))
+        Self(Mutex::new(Totals { sides: [Side::EMPTY; _], validations: [0; _] }))
     }
 }
 
 impl BoardMetrics {
     pub fn add(&self, counts: &Counts) {
-        let mut sides = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let Totals { sides, validations } =
+            &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        add_each(validations, &counts.validations);
         for (side, counts) in &counts.sides {
             let totals = &mut sides[*side];
             add_each(&mut totals.verdicts, &counts.verdicts);
@@ -162,20 +187,25 @@ impl BoardMetrics {
         }
     }
 
-    fn snapshot(&self) -> Sides {
+    fn snapshot(&self) -> Totals {
         *self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// In the order of [`Validation`]'s variants.
+    pub fn validations(&self) -> [u64; VALIDATIONS.len()] {
+        self.snapshot().validations
     }
 
     /// The boards of all sides, by verdict.
     pub fn totals(&self) -> impl Iterator<Item = (Verdict, u64)> {
-        let sides = self.snapshot();
+        let sides = self.snapshot().sides;
         let total = move |index: usize| sides.iter().map(|side| side.verdicts[index]).sum();
         VERDICTS.into_iter().enumerate().map(move |(index, (verdict, _))| (verdict, total(index)))
     }
 
     /// Each bucket's upper bound, and its boards of all sides.
     pub fn recursions(&self) -> impl Iterator<Item = (u64, u64)> {
-        let sides = self.snapshot();
+        let sides = self.snapshot().sides;
         (0..Recursions::EMPTY.buckets.len()).map(move |bucket| {
             let boards = sides.iter().map(|side| side.recursions.buckets[bucket]).sum();
             (Recursions::bound(bucket).unwrap_or(u64::MAX), boards)
@@ -185,7 +215,7 @@ impl BoardMetrics {
 
 impl Collector for BoardMetrics {
     fn encode(&self, mut encoder: DescriptorEncoder<'_>) -> fmt::Result {
-        let sides = self.snapshot();
+        let Totals { sides, validations } = self.snapshot();
         // A side appears with its first board. 9x9 is there from the start, so that a rate sees it.
         let shown = |&(side, counts): &(usize, &Side)| {
             side == Shape::CLASSIC.side() || counts.verdicts[..MALFORMED].iter().any(|&n| n > 0)
@@ -219,6 +249,14 @@ impl Collector for BoardMetrics {
         let mut family = encoder.encode_descriptor(name, help, None, MetricType::Histogram)?;
         for (side, counts) in &shown {
             counts.nanos.encode(family.encode_family(&[("side", side.as_str())])?, 1e9)?;
+        }
+
+        let (name, help) = ("sudokud_validations", "Boards validated.");
+        let mut family = encoder.encode_descriptor(name, help, None, MetricType::Counter)?;
+        for (outcome, boards) in VALIDATIONS.into_iter().zip(validations) {
+            family
+                .encode_family(&[("outcome", outcome)])?
+                .encode_counter::<NoLabelSet, _, u64>(&boards, None)?;
         }
 
         let (name, help) = ("sudokud_puzzles_generated", "Puzzles sent by Generate.");

@@ -19,7 +19,7 @@ use prometheus_client::{
 };
 
 pub(crate) use self::{
-    boards::{BoardMetrics, Counts, Verdict},
+    boards::{BoardMetrics, Counts, Validation, Verdict},
     clients::{ClientLabels, ClientMetrics},
     rpc::{Method, RpcMetrics},
 };

@@ -19,6 +19,10 @@ pub struct UnavailableInstructionSet {
 }
 
 impl InstructionSet {
+    pub(crate) fn level(self) -> Level {
+        self.level
+    }
+
     /// Every instruction set that this processor has, best first.
     pub fn available() -> Vec<Self> {
         let best = Level::new();

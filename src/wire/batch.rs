@@ -23,6 +23,10 @@ impl BatchRequest for proto::SolveBatchRequest {
     const ITEMS_FIELD: u32 = 2;
 }
 
+impl BatchRequest for proto::ValidateBatchRequest {
+    const ITEMS_FIELD: u32 = 1;
+}
+
 /// Why a request cannot be opened.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Unreadable {
@@ -74,9 +78,12 @@ impl<R: BatchRequest> Envelope<R> {
 }
 
 /// A whole number of boards of one shape, back to back. Their symbols are not checked yet.
+#[derive(Clone)]
 pub(crate) struct Packed {
     pub shape: Shape,
     pub cells: Bytes,
+    /// Nothing, or an answer for each board.
+    pub answers: Bytes,
 }
 
 impl Packed {
@@ -91,7 +98,22 @@ impl Packed {
             );
             return Err(invalid("packed.cells", cause));
         }
-        Ok(Self { shape, cells: wire.cells })
+        Ok(Self { shape, cells: wire.cells, answers: Bytes::new() })
+    }
+
+    /// The packed boards of a request, if it has any, with their answers.
+    pub fn with_answers(
+        wire: Option<proto::PackedBoards>,
+        answers: Bytes,
+    ) -> Result<Option<Self>, Status> {
+        let packed = wire.map(Self::new).transpose()?;
+        let (given, cells) =
+            (answers.len(), packed.as_ref().map_or(0, |packed| packed.cells.len()));
+        if given != 0 && given != cells {
+            let cause = format!("{given} bytes, but packed.cells has {cells}");
+            return Err(invalid("packed_answers", cause));
+        }
+        Ok(packed.map(|packed| Self { answers, ..packed }))
     }
 
     pub fn len(&self) -> usize {
@@ -100,6 +122,8 @@ impl Packed {
 
     /// Takes this many boards off the front.
     pub fn split_to(&mut self, boards: usize) -> Self {
-        Self { shape: self.shape, cells: self.cells.split_to(boards * self.shape.cells()) }
+        let bytes = boards * self.shape.cells();
+        let answers = self.answers.split_to(bytes.min(self.answers.len()));
+        Self { shape: self.shape, cells: self.cells.split_to(bytes), answers }
     }
 }

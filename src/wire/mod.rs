@@ -24,6 +24,9 @@ pub mod proto {
     tonic::include_proto!("sudoku.v1");
 }
 
+/// The detail of a validation whose answer is required and missing.
+pub(crate) const NO_ANSWER: &str = "no answer";
+
 /// The metadata in which a caller gives its own name.
 pub(crate) const CLIENT_METADATA: &str = "sudokud-client";
 pub(crate) const CLIENT_NAME_RULE: &str = "a client's name is 1 to 128 printable ASCII characters";

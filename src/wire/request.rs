@@ -86,11 +86,17 @@ pub(crate) enum Malformed {
     Board(#[from] BoardError),
     #[error("the id has {0} bytes, but the limit (max_id_bytes) is {MAX_ID_BYTES}")]
     LongId(usize),
+    #[error("in the answer, {0}")]
+    Answer(BoardError),
+    #[error("the request has no board")]
+    Missing,
 }
 
 impl From<Malformed> for Status {
     fn from(malformed: Malformed) -> Self {
         let field = match malformed {
+            Malformed::Answer(error) => return invalid("answer", error),
+            Malformed::Missing => "board",
             Malformed::LongId(_) => "board.id",
             Malformed::Board(BoardError::Box { .. }) => "board.box_rows",
             Malformed::Board(BoardError::Mark { .. } | BoardError::MarkCount { .. }) => {
@@ -121,7 +127,7 @@ pub(crate) fn push_board(boards: &mut Boards, wire: &proto::Board) -> Result<(),
 
 /// The checked board of a unary call, and its id.
 pub(crate) fn only_board(wire: Option<proto::Board>) -> Result<(Boards, String), Status> {
-    let wire = wire.ok_or_else(|| invalid("board", "the request has no board"))?;
+    let wire = wire.ok_or(Malformed::Missing)?;
     let mut boards = Boards::new();
     push_board(&mut boards, &wire)?;
     Ok((boards, wire.id))

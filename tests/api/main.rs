@@ -6,3 +6,4 @@ mod common;
 mod corpora;
 mod same_everywhere;
 mod unary;
+mod validate;

@@ -24,7 +24,11 @@ async fn validate(
     cells: &str,
     answer: &str,
 ) -> Result<ValidateResponse, Status> {
-    let request = ValidateRequest { board: Some(board(cells)), answer: answer.to_owned() };
+    let request = ValidateRequest {
+        board: Some(board(cells)),
+        answer: answer.to_owned(),
+        ..Default::default()
+    };
     Ok(client.validate(request).await?.into_inner())
 }
 

@@ -10,7 +10,7 @@ use std::{
 
 use sudokud::{
     client::Client,
-    proto::{Board, Outcome, SolveOptions},
+    proto::{Board, Outcome, SolveOptions, ValidateRequest},
 };
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
@@ -114,4 +114,27 @@ async fn settings_that_cannot_work_are_refused_without_showing_secrets() {
     }
     let builder = local().token("secret");
     assert!(!format!("{builder:?} {:?}", builder.clone().build().unwrap()).contains("secret"));
+}
+
+#[tokio::test]
+async fn validations_come_in_order_through_a_daemon_with_a_small_limit() {
+    let daemon = Daemon::start(&["--max-message-bytes=4096"]);
+    let client = Client::builder(daemon.url()).name("grader").build().unwrap();
+    let item = |i: u64| ValidateRequest {
+        board: Some(board(EASY)),
+        answer: if i.is_multiple_of(3) { EASY.replacen('.', "1", 1) } else { EASY_SOLUTION.into() },
+        find_mistakes: true,
+        ..ValidateRequest::default()
+    };
+    let mut job = client.validate(tokio_stream::iter((0..3000).map(item)));
+    for i in 0..3000 {
+        let result = job.next().await.unwrap().unwrap();
+        let response = result.response.unwrap();
+        let is_wrong = u64::is_multiple_of(i, 3);
+        assert_eq!(
+            (result.index, response.valid, response.mistakes.len()),
+            (i, !is_wrong, is_wrong.into())
+        );
+    }
+    assert!(job.next().await.unwrap().is_none() && job.resent() == 0);
 }

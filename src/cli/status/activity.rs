@@ -1,6 +1,6 @@
 //! What a daemon did over some time, from the totals that it reports.
 
-use crate::proto::{GetStatusResponse, Outcome};
+use crate::proto::{GetStatusResponse, Outcome, ValidationTotals};
 
 /// The percentiles of recursion counts that are shown, with their names.
 pub(super) const PERCENTILES: [(&str, f64); 4] =
@@ -15,6 +15,8 @@ pub(super) struct Activity {
     outcomes: Vec<(i32, u64)>,
     /// Boards by the upper bound of their recursion count, in rising order.
     recursions: Vec<(u64, u64)>,
+    /// Boards validated, by the name of their verdict.
+    pub validations: Vec<(&'static str, u64)>,
     /// Clients by their time on the average worker, the busiest first.
     clients: Vec<(String, f64)>,
 }
@@ -23,8 +25,16 @@ impl Activity {
     pub fn since_start(status: &GetStatusResponse) -> Self {
         let workers = f64::from(status.workers.max(1));
         let clients = status.clients.iter();
+        let ValidationTotals { valid, conflict, wrong, malformed } =
+            status.validations.unwrap_or_default();
         Self {
             seconds: status.uptime_seconds,
+            validations: vec![
+                ("valid", valid),
+                ("conflict", conflict),
+                ("wrong", wrong),
+                ("malformed", malformed),
+            ],
             busy_seconds: status.load.unwrap_or_default().busy_seconds / workers,
             clients: clients
                 .map(|client| (client.name.clone(), client.busy_seconds / workers))
@@ -49,6 +59,7 @@ impl Activity {
         clients.sort_by(|a, b| b.1.total_cmp(&a.1));
         Some(Self {
             clients,
+            validations: minus(&self.validations, &earlier.validations)?,
             seconds: Some(self.seconds - earlier.seconds).filter(|&seconds| seconds > 0.0)?,
             busy_seconds: self.busy_seconds - earlier.busy_seconds,
             outcomes: minus(&self.outcomes, &earlier.outcomes)?,
@@ -58,6 +69,10 @@ impl Activity {
 
     pub fn boards(&self) -> u64 {
         sum(&self.outcomes)
+    }
+
+    pub fn validated(&self) -> u64 {
+        sum(&self.validations)
     }
 
     pub fn boards_with(&self, outcome: Outcome) -> u64 {
@@ -114,6 +129,7 @@ mod tests {
             busy_seconds,
             outcomes,
             recursions: [1, 2, 4].into_iter().zip(bars).collect(),
+            validations: Vec::new(),
             clients: vec![("old".into(), 5.0), ("new".into(), busy_seconds - 5.0)],
         }
     }

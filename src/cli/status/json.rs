@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 
 use crate::{
     cli::job::convert::OUTCOMES,
-    proto::{ClientUsage, GetStatusResponse, Limits, Load, RecursionBucket},
+    proto::{ClientUsage, GetStatusResponse, Limits, Load, RecursionBucket, ValidationTotals},
 };
 
 /// An object that has every field of a message. One that is left out here does not compile.
@@ -26,6 +26,7 @@ pub(super) fn line(status: &GetStatusResponse) -> Value {
         totals,
         recursions,
         clients,
+        validations,
     } = status;
     let totals: Map<_, _> = totals
         .iter()
@@ -55,6 +56,9 @@ pub(super) fn line(status: &GetStatusResponse) -> Value {
             memory_reserved_bytes
         }),
         "totals": totals,
+        "validations": object!(validations.unwrap_or_default() => ValidationTotals {
+            valid, conflict, wrong, malformed
+        }),
         "recursions": Vec::from_iter(recursions.iter().map(bucket)),
         "clients": Vec::from_iter(clients.iter().map(client)),
     })

@@ -48,6 +48,12 @@ fn memory(status: &GetStatusResponse) -> (String, f64) {
     }
 }
 
+/// Each kind that has any boards, after a comma.
+fn kinds<'a>(counts: impl Iterator<Item = (&'a str, u64)>) -> String {
+    let counts = counts.filter(|(_, boards)| *boards > 0);
+    counts.map(|(name, boards)| format!(", {} {name}", count(boards))).collect()
+}
+
 /// A table of the clients that have used the daemon.
 fn clients(status: &GetStatusResponse) -> Vec<String> {
     let row = |name: &str, cells: [String; 6]| {
@@ -72,10 +78,8 @@ fn clients(status: &GetStatusResponse) -> Vec<String> {
 pub(super) fn summary(server: &str, status: &GetStatusResponse) -> Vec<String> {
     let (load, limits) = (status.load.unwrap_or_default(), status.limits.unwrap_or_default());
     let total = Activity::since_start(status);
-    let outcomes = OUTCOMES.map(|(outcome, name, _)| (total.boards_with(outcome), name));
-    let outcomes = outcomes.iter().filter(|(boards, _)| *boards > 0);
-    let outcomes: String =
-        outcomes.map(|&(boards, name)| format!(", {} {name}", count(boards))).collect();
+    let outcomes =
+        kinds(OUTCOMES.into_iter().map(|(outcome, name, _)| (name, total.boards_with(outcome))));
     let percentile = |(name, share)| format!("{name} {}", bound(total.percentile(share)));
     let (busy, workers, used) = (load.busy_workers, status.workers, percent(total.utilisation()));
     let (tasks, boards) = (count(load.queued_tasks), count(load.boards_in_flight));
@@ -87,6 +91,10 @@ pub(super) fn summary(server: &str, status: &GetStatusResponse) -> Vec<String> {
         ("streams", format!("{} open", count(load.open_streams))),
         ("memory", memory(status).0),
         ("boards", format!("{} answered{outcomes}", count(total.boards()))),
+        (
+            "validated",
+            format!("{}{}", count(total.validated()), kinds(total.validations.iter().copied())),
+        ),
         ("recursions", PERCENTILES.map(percentile).join(", ")),
     ];
     let limits = [
@@ -149,8 +157,13 @@ impl Live<'_> {
             .recent
             .as_ref()
             .map_or("-".to_owned(), |recent| rate(recent.per_second(recent.boards())));
-        let heading =
-            format!(" {BOLD}Throughput     {now}{BOLD:#} boards/s  {DIM}peak {peak}{DIM:#}");
+        let validated = self
+            .recent
+            .as_ref()
+            .map_or("-".to_owned(), |recent| rate(recent.per_second(recent.validated())));
+        let heading = format!(
+            " {BOLD}Throughput     {now}{BOLD:#} boards/s  {DIM}peak {peak}{DIM:#}  {validated} validated/s"
+        );
         let chart =
             chart(shown, height).into_iter().map(|row| format!(" {ACCENT}{row:>width$}{ACCENT:#}"));
         [heading].into_iter().chain(chart).collect()
@@ -230,7 +243,7 @@ fn meter(share: f64, style: Style, width: usize) -> String {
 /// Columns of plain numbers, which `awk` can split.
 pub(super) fn row_heading() -> String {
     let names = ["boards/s", "total", "failed", "busy%", "in_flight", "queued", "streams"];
-    let names = names.into_iter().chain(PERCENTILES.map(|(name, _)| name));
+    let names = names.into_iter().chain(PERCENTILES.map(|(name, _)| name)).chain(["validated"]);
     row_of("time", names.map(str::to_owned))
 }
 
@@ -250,7 +263,14 @@ pub(super) fn row(time: &str, status: &GetStatusResponse, recent: &Activity) -> 
     ];
     let percentiles =
         PERCENTILES.map(|(_, share)| bound(recent.percentile(share)).replace(',', ""));
-    row_of(time, figures.iter().map(u64::to_string).chain(percentiles))
+    row_of(
+        time,
+        figures
+            .iter()
+            .map(u64::to_string)
+            .chain(percentiles)
+            .chain([total.validated().to_string()]),
+    )
 }
 
 fn row_of(time: &str, cells: impl Iterator<Item = String>) -> String {

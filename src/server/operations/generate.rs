@@ -8,13 +8,12 @@ use std::{
 use crate::{
     board::Shape,
     metrics::Counts,
-    pool::Needs,
     puzzle::{self, Recipe},
     server::{
         stream::{Caller, Next, Operation, Outlet, Replies, Size},
         transport::{Failure, Requests, frame},
     },
-    solver::{Solver, memory},
+    solver::Solver,
     wire,
 };
 
@@ -67,9 +66,7 @@ impl Operation for Generation {
     fn start(&mut self, indices: Range<u64>, outlet: Outlet) {
         let Self { solver, recipe, .. } = *self;
         let shape = recipe.shape;
-        let at_first =
-            WAVE_BYTES + memory::run(usize::MAX, shape.cells()) + memory::learning(shape);
-        let needs = Needs { at_first, at_most: at_first + memory::LEARNT_CLAUSES };
+        let needs = super::needs_of_solving(shape, usize::MAX, WAVE_BYTES);
         outlet.pool.clone().submit_slow(needs, move |watch| {
             let puzzles = puzzle::generate(&solver, &recipe, indices.clone(), watch)?;
             let (made, mut counts) = (puzzles.len(), Counts::default());

@@ -18,7 +18,10 @@ use super::{
     stream::{Caller, Replies, Reply},
     transport::{Failure, Requests},
 };
-use crate::{metrics::Method, wire::proto::sudoku_service_server::SERVICE_NAME};
+use crate::{
+    board::Shape, metrics::Method, pool::Needs, solver::memory,
+    wire::proto::sudoku_service_server::SERVICE_NAME,
+};
 
 /// The response's headers go when this resolves.
 type Handler = fn(Caller, Requests) -> BoxFuture<'static, Result<Replies, Failure>>;
@@ -42,6 +45,7 @@ pub(super) static ROUTES: &[Route] = &[
     own("Validate", UNARY, Kind::Unary, |c, r| unary(c, r, validate::validate)),
     own("Explain", UNARY, Kind::Unary, |c, r| unary(c, r, explain::explain)),
     own("SolveBatch", BIDI_STREAM, Kind::Stream, |c, r| solve::solve_batch(c, r).boxed()),
+    own("ValidateBatch", BIDI_STREAM, Kind::Stream, |c, r| validate::validate_batch(c, r).boxed()),
     own("Generate", SERVER_STREAM, Kind::Stream, |c, r| generate::generate(c, r).boxed()),
     own("GetStatus", UNARY, Kind::Probe, |c, r| unary(c, r, status::get_status)),
     route(HEALTH, "Check", UNARY, Kind::Probe, |c, r| unary(c, r, health::check)),
@@ -73,6 +77,13 @@ fn unary<R: Message + Default + 'static, F: Future<Output = Result<Reply, Failur
         let request = requests.only().await?;
         Ok(stream::iter([Ok(method(caller, request).await?)]).boxed())
     })
+}
+
+/// The memory of a slow search that takes boards of up to this shape through the whole solver, and
+/// holds `own_bytes` besides.
+fn needs_of_solving(largest: Shape, boards: usize, own_bytes: usize) -> Needs {
+    let at_first = own_bytes + memory::run(boards, largest.cells()) + memory::learning(largest);
+    Needs { at_first, at_most: at_first + memory::LEARNT_CLAUSES }
 }
 
 impl Route {

@@ -24,6 +24,7 @@ fn status(daemon: &Daemon) -> proto::GetStatusResponse {
     let total =
         |(verdict, boards)| proto::OutcomeTotal { outcome: wire::outcome(verdict).into(), boards };
     let bucket = |(upper_bound, boards)| proto::RecursionBucket { upper_bound, boards };
+    let [valid, conflict, wrong, malformed] = metrics.boards.validations();
     proto::GetStatusResponse {
         version: env!("CARGO_PKG_VERSION").to_owned(),
         workers: workers as u32,
@@ -55,6 +56,7 @@ fn status(daemon: &Daemon) -> proto::GetStatusResponse {
         totals: metrics.boards.totals().map(total).collect(),
         recursions: metrics.boards.recursions().map(bucket).collect(),
         clients: clients(daemon),
+        validations: Some(proto::ValidationTotals { valid, conflict, wrong, malformed }),
     }
 }
 
