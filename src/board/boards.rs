@@ -125,9 +125,11 @@ impl Boards {
         self.cells.len()
     }
 
-    /// The positions of each run of neighbours that have one shape.
+    /// The positions of each run of neighbours that have one shape, and all or none pencilmarks.
     pub(crate) fn runs(&self) -> impl Iterator<Item = (Shape, Range<usize>)> {
-        self.entries.chunk_by(|a, b| a.shape == b.shape).scan(0, |end, run| {
+        let alike =
+            |a: &Entry, b: &Entry| a.shape == b.shape && a.marks.is_some() == b.marks.is_some();
+        self.entries.chunk_by(alike).scan(0, |end, run| {
             *end += run.len();
             Some((run[0].shape, *end - run.len()..*end))
         })

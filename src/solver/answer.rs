@@ -39,7 +39,7 @@ pub enum Limit {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Search {
-    /// Propagation and depth-first search in vector lanes.
+    /// Propagation and depth-first search in vectors: the lanes, or the planes.
     Lanes,
     /// Clause learning.
     Learning,
@@ -151,8 +151,16 @@ impl Answers {
         self.solutions.extend_from_slice(&tally.solutions);
     }
 
-    pub(super) fn stats_from(&mut self, start: usize) -> impl Iterator<Item = &mut Stats> {
-        self.answers[start..].iter_mut().map(|answer| &mut answer.stats)
+    /// Adds a solution that the last answer's tally counts as kept, but does not hold.
+    #[inline(always)]
+    pub(super) fn push_solution(&mut self, cells: &[u8]) {
+        self.solutions.extend_from_slice(cells);
+    }
+
+    /// Adds to the time of an answer that took a search.
+    pub(super) fn add_time(&mut self, answer: usize, nanos: u64) {
+        let stats = &mut self.answers[answer].stats;
+        stats.solve_nanos += stats.search.map_or(0, |_| nanos);
     }
 
     /// Sorts a list that has one answer for each board.

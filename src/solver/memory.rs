@@ -1,6 +1,6 @@
 //! The most memory that each search can hold, for those who must reserve it first.
 
-use super::learning::MAX_CLAUSE_WORDS;
+use super::{Algorithm, Options, lanes::branches_ahead, learning::MAX_CLAUSE_WORDS};
 use crate::board::Shape;
 
 /// The frames of a recursion as deep as the largest board has cells.
@@ -15,11 +15,24 @@ pub(crate) fn learning(shape: Shape) -> usize {
     (1 << 20) + 40 * shape.cells().pow(2)
 }
 
-/// A run of `boards` of up to `cells` cells: a stack of frames for each lane that it fills.
-pub(crate) fn run(boards: usize, cells: usize) -> usize {
+/// The widest planes, with the boards that they have handed over and the lanes have not taken yet.
+const PLANES: usize = 768 << 10;
+
+/// Fewer boards never start the planes.
+const FEWEST_FOR_PLANES: usize = 100;
+
+/// A run of `boards` of up to `cells` cells: a branch for each cell in each lane that it fills, and
+/// the branches that idle lanes may explore ahead.
+pub(crate) fn run(boards: usize, cells: usize, options: &Options) -> usize {
     const MOST_LANES: usize = 32;
-    match cells {
-        ..=256 => boards.min(MOST_LANES) * 2 * cells * cells,
-        _ => MOST_LANES * 2 * 256 * 256,
+    if options.algorithm == Algorithm::Backtracking {
+        // Its quick attempts end within their turn, on the worker's own stack.
+        return 0;
     }
+    // The one lane of a larger board takes less than all the lanes at 16x16.
+    let (boards, cells) = if cells > 256 { (MOST_LANES.max(boards), 256) } else { (boards, cells) };
+    let branches = boards.min(MOST_LANES) * cells + branches_ahead(options);
+    // A branch has two frames of 16-bit sets, and its links.
+    let planes = if boards < FEWEST_FOR_PLANES { 0 } else { PLANES };
+    branches * (4 * cells.next_multiple_of(8) + 24) + planes
 }

@@ -13,12 +13,17 @@
 
 mod answer;
 mod backtracking;
+mod bits;
+mod branches;
 mod budget;
+mod classic;
 mod instruction_set;
+mod kernel;
 mod lanes;
 mod learning;
 pub(crate) mod memory;
 mod options;
+mod planes;
 mod run;
 mod tally;
 #[cfg(test)]
@@ -37,7 +42,7 @@ use crate::board::Boards;
 pub struct Solver {
     instruction_set: InstructionSet,
     /// Replaces each shape's own patience, so that tests can force the move to learning.
-    patience: Option<lanes::Patience>,
+    patience: Option<kernel::Patience>,
 }
 
 impl Solver {
@@ -46,7 +51,7 @@ impl Solver {
         Self { instruction_set, patience: None }
     }
 
-    /// Answers every board, in order. Give it hundreds at a time to keep the lanes full.
+    /// Answers every board, in order. Give it thousands at a time to keep the kernel full.
     pub fn solve(&self, boards: &Boards, options: &Options) -> Answers {
         self.solve_with(boards, options, &mut || Ok(())).unwrap_or_default()
     }

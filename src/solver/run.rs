@@ -1,76 +1,128 @@
 //! A list of boards on its way through the searches.
 //!
-//! The work has two kinds. The lanes keep their state explicit, so a [`Run`] advances in short
+//! The work has two kinds. The kernels keep their state explicit, so a [`Run`] advances in short
 //! steps. The other searches keep theirs on the call stack, so a [`SlowBoard`] is finished in one
 //! call, under a [`Watch`].
 
-use std::{collections::BTreeMap, ops::Range, time::Duration};
+use std::{
+    collections::{BTreeMap, VecDeque},
+    time::Duration,
+};
 
 use super::{
     Algorithm, Answers, Cancelled, Options, Search, Solver, Watch, backtracking,
+    branches::Branches,
     budget::{Clock, Stop},
-    lanes::{self, Kernel, Patience},
-    learning,
+    kernel::{Kernel, Kind, List, Patience, Queue, Stalled, Ticket},
+    lanes, learning, planes,
     tally::{End, Tally},
 };
-use crate::board::{Boards, Shape};
+use crate::board::Boards;
 
 /// How far backtracking may go as part of a [`Run`]: about half a millisecond.
 const QUICK_BACKTRACKING_POLLS: u32 = 8;
 
-/// The quick part of the work on one list of boards.
+/// The quick part of the work on some lists of boards.
 pub(crate) struct Run {
     solver: Solver,
     options: Options,
-    kernel: Option<Box<dyn Kernel>>,
-    /// The boards of each shape that has not had its turn in the lanes.
-    waiting: BTreeMap<Shape, Vec<u32>>,
-    to_backtrack: Range<u32>,
+    current: Option<Kernels>,
+    /// The boards of each kind that has not had its turn in the kernels.
+    waiting: BTreeMap<Kind, VecDeque<Ticket>>,
+    to_backtrack: VecDeque<Ticket>,
 }
 
 impl Run {
     pub fn new(solver: &Solver, boards: &Boards, options: &Options) -> Self {
-        let mut waiting = BTreeMap::<Shape, Vec<u32>>::new();
-        let mut to_backtrack = 0..0;
-        match options.algorithm {
-            Algorithm::Backtracking => to_backtrack = 0..boards.len() as u32,
-            Algorithm::Auto => {
-                for (shape, run) in boards.runs() {
-                    waiting.entry(shape).or_default().extend(run.map(|board| board as u32));
+        let (waiting, to_backtrack) = Default::default();
+        let mut run =
+            Self { solver: *solver, options: *options, current: None, waiting, to_backtrack };
+        run.add(0, boards);
+        run
+    }
+
+    /// Gives each board of a list to its search.
+    fn add(&mut self, list: u32, boards: &Boards) {
+        for (_, run) in boards.runs() {
+            let kind = Kind::of(boards.get(run.start));
+            let queue = match (self.options.algorithm, &mut self.current) {
+                (Algorithm::Backtracking, _) => &mut self.to_backtrack,
+                (Algorithm::Auto, Some(current)) if current.kind == kind => {
+                    &mut current.queue.fresh
                 }
-            }
+                (Algorithm::Auto, _) => self.waiting.entry(kind).or_default(),
+            };
+            queue.extend((run.start as u32..run.end as u32).map(|board| Ticket { list, board }));
         }
-        Self { solver: *solver, options: *options, kernel: None, waiting, to_backtrack }
     }
 
     pub fn is_done(&self) -> bool {
-        self.kernel.is_none() && self.waiting.is_empty() && self.to_backtrack.is_empty()
+        self.current.is_none() && self.waiting.is_empty() && self.to_backtrack.is_empty()
     }
 
     /// Works for well under a millisecond on the boards that [`Self::new`] was given. Each board
     /// ends up in `answers` or in `slow`, in no fixed order.
     pub fn advance(&mut self, boards: &Boards, answers: &mut Answers, slow: &mut Vec<SlowBoard>) {
-        if let Some(board) = self.to_backtrack.next() {
+        let lists = &mut [List { boards, answers }];
+        if let Some(Ticket { list, board }) = self.to_backtrack.pop_front() {
             // Most boards take less time than a thread does to start. The others begin again.
             let mut polls = 0..QUICK_BACKTRACKING_POLLS;
             let mut briefly = || polls.next().map(drop).ok_or(Cancelled);
             let fresh = || SlowBoard {
-                tally: Tally { board, ..Tally::default() },
+                tally: Tally { list, board, ..Tally::default() },
                 spent: Duration::ZERO,
                 search: SlowSearch::Backtracking,
             };
+            let List { boards, answers } = &mut lists[list as usize];
             if fresh().finish(boards, &self.options, &mut briefly, answers).is_err() {
                 slow.push(fresh());
             }
         }
-        if self.kernel.is_none()
-            && let Some((shape, boards)) = self.waiting.pop_first()
+        if self.current.is_none()
+            && let Some((kind, fresh)) = self.waiting.pop_first()
         {
-            let patience = self.solver.patience.unwrap_or(Patience::for_shape(shape));
-            let queue = lanes::Queue { shape, boards, options: self.options, patience };
-            self.kernel = Some(lanes::kernel(self.solver.instruction_set, queue));
+            let patience = self.solver.patience.unwrap_or(Patience::for_shape(kind.shape()));
+            let queue = Queue::new(self.options, patience, fresh);
+            self.current = Some(Kernels { kind, queue, planes: None, lanes: None });
         }
-        self.kernel.take_if(|kernel| !kernel.advance(boards, answers, slow));
+        if let Some(current) = &mut self.current {
+            current.advance(&self.solver, lists);
+            slow.extend(current.queue.stalled.drain(..).map(SlowBoard::from));
+        }
+        self.current.take_if(|current| current.is_done());
+    }
+}
+
+/// The boards of one kind, and the kernels that hold some of them.
+struct Kernels {
+    kind: Kind,
+    queue: Queue,
+    planes: Option<Box<dyn Kernel>>,
+    lanes: Option<Box<dyn Kernel>>,
+}
+
+impl Kernels {
+    fn is_done(&self) -> bool {
+        self.planes.is_none() && self.lanes.is_none() && self.queue.fresh.is_empty()
+    }
+
+    fn advance(&mut self, solver: &Solver, lists: &mut [List<'_>]) {
+        let Self { kind, queue, planes, lanes } = self;
+        if *kind == Kind::Classic && planes.is_none() {
+            *planes = planes::kernel(solver.instruction_set, queue);
+        }
+        // The planes wait for the lanes to take what they have handed over, which bounds it.
+        if let Some(planes) = planes.as_mut().filter(|_| queue.under_way.is_empty()) {
+            planes.advance(queue, lists);
+        }
+        planes.take_if(|planes| planes.is_empty() && queue.fresh.is_empty());
+        queue.has_planes = planes.is_some();
+
+        if lanes.is_some() || queue.has_work_for_lanes() {
+            let lanes = lanes.get_or_insert_with(|| lanes::kernel(solver.instruction_set, *kind));
+            lanes.advance(queue, lists);
+        }
+        lanes.take_if(|lanes| lanes.is_empty() && !queue.has_work_for_lanes());
     }
 }
 
@@ -86,7 +138,13 @@ pub(crate) struct SlowBoard {
 #[derive(Clone)]
 pub(super) enum SlowSearch {
     Backtracking,
-    Learning(Option<learning::Branches>),
+    Learning(Option<Branches>),
+}
+
+impl From<Stalled> for SlowBoard {
+    fn from(Stalled { tally, spent, unexplored }: Stalled) -> Self {
+        Self { tally, spent, search: SlowSearch::Learning(unexplored) }
+    }
 }
 
 impl SlowBoard {

@@ -14,7 +14,8 @@ pub(super) enum End {
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Tally {
-    /// The board's position in its list.
+    /// The position of the board's list in a run, and of the board in that list.
+    pub list: u32,
     pub board: u32,
     pub found: u32,
     /// How many of the solutions found are in `solutions`.
@@ -26,8 +27,8 @@ pub(super) struct Tally {
 impl Tally {
     /// Starts on another board, and keeps the memory.
     #[inline(always)]
-    pub fn reset(&mut self, board: u32) {
-        (self.board, self.found, self.kept) = (board, 0, 0);
+    pub fn reset(&mut self, list: u32, board: u32) {
+        (self.list, self.board, self.found, self.kept) = (list, board, 0, 0);
         self.solutions.clear();
         self.stats = Stats::default();
     }
@@ -47,6 +48,18 @@ impl Tally {
     pub fn guess(&mut self, depth: u32) {
         self.stats.guess_count += 1;
         self.stats.max_depth = self.stats.max_depth.max(depth);
+    }
+
+    /// Enters a node for each guess from `depth` to `target`, as far as the budget has room.
+    #[inline(always)]
+    pub fn descend(&mut self, depth: &mut u32, target: u32, options: &Options) -> Result<(), End> {
+        let room = options.max_recursions.saturating_sub(self.stats.recursion_count);
+        let guesses = room.min((target - *depth).into());
+        *depth += guesses as u32;
+        self.stats.recursion_count += guesses;
+        self.stats.guess_count += guesses;
+        self.stats.max_depth = self.stats.max_depth.max(*depth);
+        if *depth < target { Err(End::Limit(Limit::Recursions)) } else { Ok(()) }
     }
 
     /// Counts a solution. If it is to be kept, `write` appends its cells.

@@ -19,7 +19,10 @@ use super::{
     transport::{Failure, Requests},
 };
 use crate::{
-    board::Shape, metrics::Method, pool::Needs, solver::memory,
+    board::Shape,
+    metrics::Method,
+    pool::Needs,
+    solver::{Options, memory},
     wire::proto::sudoku_service_server::SERVICE_NAME,
 };
 
@@ -82,7 +85,8 @@ fn unary<R: Message + Default + 'static, F: Future<Output = Result<Reply, Failur
 /// The memory of a slow search that takes boards of up to this shape through the whole solver, and
 /// holds `own_bytes` besides.
 fn needs_of_solving(largest: Shape, boards: usize, own_bytes: usize) -> Needs {
-    let at_first = own_bytes + memory::run(boards, largest.cells()) + memory::learning(largest);
+    let run = memory::run(boards, largest.cells(), &Options::DEFAULT);
+    let at_first = own_bytes + run + memory::learning(largest);
     Needs { at_first, at_most: at_first + memory::LEARNT_CLAUSES }
 }
 

@@ -1,17 +1,26 @@
-//! One lane's depth-first search: its stack of frames, and its tally.
+//! The board that a lane is in charge of: its tree, and its tally.
+//!
+//! The lane explores the first branch of the tree, and counts findings in depth-first order only.
+//! So what other lanes find further on changes nothing but the time that the search takes.
 
-use super::{Patience, transpose::BLOCK, vector::Set};
+use super::{
+    round::Round,
+    tree::{BranchId, Leaf, NO_BRANCH, Trees},
+    vector::Set,
+};
 use crate::{
     board::{Board, Shape},
     solver::{
         Options,
-        learning::Branches,
+        kernel::{LUCKY_GUESSES, Patience, Ticket, UnderWay},
         tally::{End, Tally},
     },
 };
 
-/// With one, 17-clue boards lose a little; with three, boards with two solutions gain less.
-const LUCKY_GUESSES: usize = 2;
+/// A board that dives deeper than this, or has a clue in fewer than one in this many cells, will
+/// probably need little of what it puts off.
+const MAX_HELPED_DIVE: u32 = 10;
+const MAX_HELPED_CELLS_PER_CLUE: u32 = 5;
 
 /// Why a board leaves its lane.
 pub(super) enum Exit {
@@ -26,47 +35,38 @@ impl From<End> for Exit {
     }
 }
 
-/// The length of a frame, which holds the candidates of every cell in whole blocks.
-#[inline(always)]
-pub(super) fn frame_len(shape: Shape) -> usize {
-    shape.cells().next_multiple_of(BLOCK)
-}
-
-pub(super) struct Lane<T> {
-    /// Frames `0..=depth` are the unexplored branches, which never overlap. Each guess solves a
-    /// cell, so there are never more frames than cells.
-    frames: Vec<T>,
-    depth: usize,
+#[derive(Default)]
+pub(super) struct Lane {
+    /// The first branch whose leaf is not in the tally.
+    pub first: BranchId,
+    /// The choices that are open, as far as the tally has come.
+    pub depth: u32,
     /// The dead ends that the board may still meet before its next solution.
     patience: u32,
-    /// The round at which the board entered.
+    /// The round at which the board entered, and the rounds that other lanes have given it.
     pub since: u64,
+    pub help: u64,
     pub tally: Tally,
 }
 
-impl<T: Set> Lane<T> {
-    pub fn new(shape: Shape) -> Self {
-        let frames = vec![T::default(); frame_len(shape)];
-        Self { frames, depth: 0, patience: 0, since: 0, tally: Tally::default() }
-    }
-
-    /// The branch being explored.
+impl Lane {
     #[inline(always)]
-    pub fn top(&mut self, shape: Shape) -> &mut [T] {
-        &mut self.frames[self.depth * frame_len(shape)..][..frame_len(shape)]
-    }
-
-    #[inline(always)]
-    pub fn start(&mut self, shape: Shape, index: u32, board: Board<'_>, patience: Patience) {
-        self.depth = 0;
-        self.patience = patience.before_a_solution;
-        self.tally.reset(index);
+    pub fn start<T: Set>(
+        &mut self,
+        shape: Shape,
+        trees: &mut Trees<T>,
+        (ticket, board): (Ticket, Board<'_>),
+        patience: Patience,
+    ) {
+        (self.first, self.depth, self.patience) =
+            (trees.plant(shape), 0, patience.before_a_solution);
+        self.tally.reset(ticket.list, ticket.board);
         self.tally.stats.recursion_count = 1;
 
         // With the length restated, a fixed shape gets straight-line code.
         let cells = &board.cells[..shape.cells()];
         self.tally.stats.clue_count = Board::new(shape, cells).clue_count();
-        let root = &mut self.frames[..shape.cells()];
+        let root = trees.cells(shape, self.first);
         for (set, &digit) in root.iter_mut().zip(cells) {
             *set = T::from_bits(if digit == 0 { shape.all_digits() } else { 1 << (digit - 1) });
         }
@@ -75,89 +75,111 @@ impl<T: Set> Lane<T> {
         }
     }
 
-    /// Goes on with the lowest candidate of a cell, and puts the others off. Without a `cell`, it
-    /// takes the first open one with the fewest candidates.
-    #[inline(always)]
-    pub fn guess(
+    /// Goes on with a board from the planes.
+    pub fn resume<T: Set>(
         &mut self,
-        shape: Shape,
-        cell: Option<usize>,
-        options: &Options,
-    ) -> Result<(), Exit> {
-        self.tally.enter(options)?;
-        let cell = cell.unwrap_or_else(|| fewest_candidates(&self.top(shape)[..shape.cells()]));
-        let len = frame_len(shape);
-        let start = self.depth * len;
-        if self.frames.len() < start + 2 * len {
-            self.frames.resize(start + 2 * len, T::default());
+        round: impl Round,
+        trees: &mut Trees<T>,
+        board: UnderWay,
+        patience: Patience,
+    ) {
+        let (shape, root) = (round.shape(), trees.plant(round.shape()));
+        for (depth, &(cell, digits)) in (1..).zip(&board.put_off) {
+            let cells = trees.cells(shape, root);
+            for ((set, &now), &stamp) in cells.iter_mut().zip(&board.candidates).zip(&board.stamps)
+            {
+                *set = T::from_bits(if stamp < depth { now.into() } else { shape.all_digits() });
+            }
+            round.put_off(trees, root, cell, digits.into());
         }
-        let (put_off, guessed) = self.frames[start..][..2 * len].split_at_mut(len);
-        guessed.copy_from_slice(put_off);
-        let candidates: u32 = put_off[cell].into();
-        let lowest = candidates & candidates.wrapping_neg();
-        guessed[cell] = T::from_bits(lowest);
-        put_off[cell] = T::from_bits(candidates ^ lowest);
+        for (set, now) in trees.cells(shape, root).iter_mut().zip(board.candidates) {
+            *set = T::from_bits(now.into());
+        }
+        let patience = match board.tally.found {
+            0 => patience.before_a_solution,
+            _ => patience.after_a_solution,
+        };
+        (self.first, self.depth) = (root, board.put_off.len() as u32);
+        (self.patience, self.tally) = (patience - board.dead_ends_in_a_row, board.tally);
+    }
 
+    /// See [`LUCKY_GUESSES`].
+    #[inline(always)]
+    pub fn is_lucky(&self) -> bool {
+        self.is_diving() & (self.depth >= LUCKY_GUESSES)
+    }
+
+    /// Whether idle lanes should explore its branches, which slows the round a little.
+    #[inline(always)]
+    pub fn wants_help(&self, shape: Shape) -> bool {
+        let is_sparse =
+            self.tally.stats.clue_count * MAX_HELPED_CELLS_PER_CLUE < shape.cells() as u32;
+        !(self.is_diving() & (is_sparse | (self.depth > MAX_HELPED_DIVE)))
+    }
+
+    /// Whether the board has never backtracked.
+    #[inline(always)]
+    fn is_diving(&self) -> bool {
+        (self.tally.stats.backtrack_count == 0) & (self.tally.found == 0)
+    }
+
+    /// Counts a guess that the first branch has made.
+    #[inline(always)]
+    pub fn count_guess(&mut self, options: &Options) -> Result<(), End> {
+        self.tally.enter(options)?;
         self.depth += 1;
-        self.tally.guess(self.depth as u32);
+        self.tally.guess(self.depth);
         Ok(())
     }
 
-    /// Whether the board has guessed a few times and never been wrong. It probably has room to
-    /// spare, so it does better to guess in every round than to wait until the sweeps run dry.
+    /// Counts the leaf of the first branch, and what lies between it and the next open one.
     #[inline(always)]
-    pub fn is_lucky(&self) -> bool {
-        self.tally.stats.backtrack_count == 0 && self.depth >= LUCKY_GUESSES
-    }
-
-    #[inline(always)]
-    pub fn dead_end(&mut self, options: &Options) -> Result<(), Exit> {
-        self.tally.stats.backtrack_count += 1;
-        self.patience = self.patience.saturating_sub(1);
-        self.backtrack(options)
-    }
-
-    #[inline(always)]
-    pub fn solution(
+    pub fn count_leaves<T: Set>(
         &mut self,
         shape: Shape,
+        trees: &mut Trees<T>,
         options: &Options,
         patience: Patience,
     ) -> Result<(), Exit> {
-        let cells = &self.frames[self.depth * frame_len(shape)..][..shape.cells()];
+        while let Some(leaf) = trees.get(self.first).leaf {
+            if leaf == Leaf::Solution {
+                self.solution(trees.cells(shape, self.first), options)?;
+                self.patience = patience.after_a_solution;
+            } else {
+                self.tally.stats.backtrack_count += 1;
+                self.patience = self.patience.saturating_sub(1);
+            }
+            self.first = trees.remove(self.first);
+            self.depth = self.depth.checked_sub(1).ok_or(End::Exhausted)?;
+            self.tally.enter(options)?;
+            if self.patience == 0 {
+                return Err(Exit::Stalled);
+            }
+            self.tally.descend(&mut self.depth, trees.get(self.first).depth.into(), options)?;
+        }
+        Ok(())
+    }
+
+    /// Drops the branches that the search did not come to.
+    #[inline(always)]
+    pub fn clear<T: Set>(&mut self, trees: &mut Trees<T>) {
+        while self.first != NO_BRANCH {
+            self.first = trees.remove(self.first);
+        }
+    }
+
+    #[inline(always)]
+    fn solution<T: Set>(&mut self, cells: &[T], options: &Options) -> Result<(), End> {
         self.tally.solution(
             options,
             #[inline(always)]
             |kept| {
                 let start = kept.len();
                 kept.resize(start + cells.len(), 0);
-                for (digit, &set) in kept[start..][..shape.cells()].iter_mut().zip(cells) {
+                for (digit, &set) in kept[start..][..cells.len()].iter_mut().zip(cells) {
                     *digit = set.digit();
                 }
             },
-        )?;
-        self.patience = patience.after_a_solution;
-        self.backtrack(options)
+        )
     }
-
-    #[inline(always)]
-    fn backtrack(&mut self, options: &Options) -> Result<(), Exit> {
-        self.depth = self.depth.checked_sub(1).ok_or(End::Exhausted)?;
-        self.tally.enter(options)?;
-        if self.patience == 0 { Err(Exit::Stalled) } else { Ok(()) }
-    }
-
-    /// What is left to search, for a board that has stalled after finding a solution. Until then
-    /// none can be counted twice, and learning does better with the whole puzzle than with the
-    /// corner that the lane is stuck in.
-    pub fn unexplored(&self, shape: Shape) -> Option<Branches> {
-        let frames = self.frames.chunks(frame_len(shape)).take(self.depth + 1).rev();
-        let widen = |frame: &[T]| frame[..shape.cells()].iter().map(|&set| set.into()).collect();
-        (self.tally.found > 0).then(|| Branches::from_top(frames.map(widen)))
-    }
-}
-
-fn fewest_candidates<T: Set>(cells: &[T]) -> usize {
-    let counts = cells.iter().map(|&set| set.into().count_ones()).enumerate();
-    counts.min_by_key(|&(_, count)| count.wrapping_sub(2)).map_or(0, |(cell, _)| cell)
 }

@@ -11,34 +11,44 @@
 //!               ^|         ^|               ^|         a transposition each way, each round
 //!               |v         |v               |v
 //!           [ frame ]  [ frame ]        [ frame ]      the branch that the lane explores
-//!           [ frame ]                   [ frame ]      the branches that it has put off
-//!           [ frame ]
+//!           [ frame ]                       |          the branches that it has put off
+//!           [ frame ] <---------------------+          a lane without a board takes one up
 //! ```
 //!
-//! A round loads the top frame of every lane's stack into the grid, [sweeps](sweep) it, takes a
-//! [survey], and stores it back. All of that is straight-line vector code. Scalar code then serves
-//! only the [lanes](lane) that must guess, backtrack or take a new board.
+//! A [round] loads a frame into every lane, sweeps the grid, judges it, and stores it back. All of
+//! that is straight-line vector code. Scalar code then serves only the [lanes](lane) that must
+//! guess, backtrack or take a new board.
 //!
-//! A lane sees only its own board, and a board always enters at the start of a round. That keeps
-//! the statistics independent of the neighbours and of the vector width.
+//! A lane sees only its own frame, a frame always enters at the start of a round, and findings count
+//! in the order of the [tree]. That keeps the statistics independent of the neighbours and of the
+//! vector width.
 
+mod classic;
 mod geometry;
 mod lane;
+mod round;
 mod rounds;
 mod survey;
 mod sweep;
 mod transpose;
+mod tree;
 mod vector;
 
 use fearless_simd::Level;
 
 use self::{
+    classic::Classic,
     geometry::{Any, Fixed},
+    round::General,
     rounds::Rounds,
-    vector::{Scalar, Vector, Wide},
+    vector::Vector,
 };
-use super::{Answers, InstructionSet, Options, SlowBoard};
-use crate::board::{Boards, Shape};
+use super::{
+    InstructionSet, Options,
+    bits::Wide,
+    kernel::{Kernel, Kind},
+};
+use crate::board::Shape;
 
 /// The largest side whose candidates fit a 16-bit lane.
 const MAX_NARROW_SIDE: usize = 16;
@@ -46,84 +56,61 @@ const MAX_NARROW_SIDE: usize = 16;
 /// The longest side of any box, which bounds a band's table of triads.
 const MAX_BOX_SIDE: usize = Shape::MAX_SIDE / 2;
 
-/// The dead ends in a row that a board may meet before it moves to clause learning.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Patience {
-    pub before_a_solution: u32,
-    pub after_a_solution: u32,
+/// No lane works ahead while the trees have this many branches. Counting needs more,
+/// because work far ahead is not reached for a long time.
+pub(super) fn branches_ahead(options: &Options) -> usize {
+    if options.solution_limit <= 2 { 384 } else { 2048 }
 }
 
-impl Patience {
-    /// Roughly the dead ends that cost as much as learning would.
-    pub fn for_shape(shape: Shape) -> Self {
-        let dead_ends = match shape.side() {
-            ..=9 => 2048,
-            10..=MAX_NARROW_SIDE => 4096,
-            _ => 32,
-        };
-        Self { before_a_solution: dead_ends, after_a_solution: dead_ends }
-    }
-}
-
-/// Boards of one shape to run through the lanes.
-pub(super) struct Queue {
-    pub shape: Shape,
-    /// Their positions in the list that [`Kernel::advance`] is given.
-    pub boards: Vec<u32>,
-    pub options: Options,
-    pub patience: Patience,
-}
-
-/// The lanes, built for one shape and one instruction set.
-pub(super) trait Kernel: Send {
-    /// Runs a few rounds, and says whether any board is left.
-    fn advance(&mut self, boards: &Boards, done: &mut Answers, slow: &mut Vec<SlowBoard>) -> bool;
-}
-
-pub(super) fn kernel(instruction_set: InstructionSet, queue: Queue) -> Box<dyn Kernel> {
+pub(super) fn kernel(instruction_set: InstructionSet, kind: Kind) -> Box<dyn Kernel> {
     #[allow(unused_imports)]
     use fearless_simd::{u16x8, u16x16, u16x32};
 
     match instruction_set.level {
-        _ if queue.shape.side() > MAX_NARROW_SIDE => scalar(queue),
+        _ if kind.shape().side() > MAX_NARROW_SIDE => scalar(kind),
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-        Level::Avx512(simd) => for_shape::<Wide<_, u16x32<_>>>(simd, queue),
+        Level::Avx512(simd) => for_kind::<Wide<_, u16x32<_>>>(simd, kind),
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-        Level::Avx2(simd) => for_shape::<Wide<_, u16x16<_>>>(simd, queue),
+        Level::Avx2(simd) => for_kind::<Wide<_, u16x16<_>>>(simd, kind),
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-        Level::Sse4_2(simd) => for_shape::<Wide<_, u16x8<_>>>(simd, queue),
+        Level::Sse4_2(simd) => for_kind::<Wide<_, u16x8<_>>>(simd, kind),
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-        Level::Sse2(simd) => for_shape::<Wide<_, u16x8<_>>>(simd, queue),
+        Level::Sse2(simd) => for_kind::<Wide<_, u16x8<_>>>(simd, kind),
         #[cfg(target_arch = "aarch64")]
-        Level::Neon(simd) => for_shape::<Wide<_, u16x8<_>>>(simd, queue),
-        _ => scalar(queue),
+        Level::Neon(simd) => for_kind::<Wide<_, u16x8<_>>>(simd, kind),
+        _ => scalar(kind),
     }
 }
 
-/// The common shapes get their own unrolled code, and the rest share one version.
-fn for_shape<V: Vector>(token: V::Token, queue: Queue) -> Box<dyn Kernel> {
-    match (queue.shape.box_rows(), queue.shape.box_cols()) {
-        (3, 3) => Box::new(Rounds::<V, _, 3>::new(token, Fixed::<3, 3>, queue)),
-        (4, 4) => Box::new(Rounds::<V, _, 4>::new(token, Fixed::<4, 4>, queue)),
-        _ => Box::new(Rounds::<V, _, { MAX_NARROW_SIDE / 2 }>::new(token, Any(queue.shape), queue)),
+/// The common shapes get their own unrolled code, and the rest share two sizes of tables.
+fn for_kind<V: Vector>(token: V::Token, kind: Kind) -> Box<dyn Kernel> {
+    let Kind::General(shape) = kind else { return Rounds::<V, _>::boxed(token, Classic) };
+    match (shape.box_rows(), shape.box_cols()) {
+        (3, 3) => Rounds::<V, _>::boxed(token, General::<_, 3>(Fixed::<3, 3>)),
+        (4, 4) => Rounds::<V, _>::boxed(token, General::<_, 4>(Fixed::<4, 4>)),
+        (..=4, ..=4) => Rounds::<V, _>::boxed(token, General::<_, 4>(Any(shape))),
+        _ => Rounds::<V, _>::boxed(token, General::<_, { MAX_NARROW_SIDE / 2 }>(Any(shape))),
     }
 }
 
-fn scalar(queue: Queue) -> Box<dyn Kernel> {
-    Box::new(Rounds::<Scalar, _, MAX_BOX_SIDE>::new((), Any(queue.shape), queue))
+fn scalar(kind: Kind) -> Box<dyn Kernel> {
+    match kind {
+        Kind::Classic => Rounds::<u32, _>::boxed((), Classic),
+        Kind::General(shape) => Rounds::<u32, _>::boxed((), General::<_, MAX_BOX_SIDE>(Any(shape))),
+    }
 }
 
 /// Sweeps one board's candidates until nothing changes, and says whether it may have a solution.
 pub(super) fn propagate(shape: Shape, candidates: &mut [u32]) -> bool {
-    let mut grid: Vec<Scalar> = candidates.iter().copied().map(Scalar).collect();
-    let mut sweeper = sweep::Sweeper::<Scalar, MAX_BOX_SIDE>::new((), shape);
+    let mut grid = candidates.to_vec();
+    let mut sweeper = sweep::Sweeper::<u32, MAX_BOX_SIDE>::new((), shape);
     loop {
         sweeper.sweep(shape, &mut grid);
         let mut changed = false;
-        for (before, &Scalar(after)) in candidates.iter_mut().zip(&grid) {
+        for (before, &after) in candidates.iter_mut().zip(&grid) {
             changed |= std::mem::replace(before, after) != after;
         }
-        if sweeper.broken.0 != 0 || candidates.contains(&0) {
+        if sweeper.broken != 0 || candidates.contains(&0) {
             return false;
         }
         if !changed {

@@ -57,9 +57,10 @@ impl<V: Vector, const N: usize> Survey<V, N> {
         Self { rows, columns, boxes, smallest, missing: everywhere ^ all, solved }
     }
 
-    /// For each lane, the two-candidate cell with the most open cells in its row, column and box.
+    /// For each lane, the key of the two-candidate cell with the most open cells in its row, column
+    /// and box, or zero.
     #[inline(always)]
-    pub fn best_pairs(&self, token: V::Token, shape: Shape, grid: &[V]) -> BestPairs<V> {
+    pub fn best_pairs(&self, token: V::Token, shape: Shape, grid: &[V]) -> V {
         let (none, all) = (V::splat(token, 0), V::splat(token, shape.all_digits()));
         let (height, width) = (shape.box_rows(), shape.box_cols());
 
@@ -88,28 +89,11 @@ impl<V: Vector, const N: usize> Survey<V, N> {
                 }
             }
         }
-        BestPairs(best)
+        best
     }
 }
 
 #[inline(always)]
 fn key<V: Vector>(open_digits: V, position: usize) -> V {
     open_digits.count_ones().shift_left(V::Set::BITS / 2).add(open_digits.constant(position as u32))
-}
-
-pub(super) struct BestPairs<V>(V);
-
-impl<V: Vector> BestPairs<V> {
-    /// A bit for each lane that has a cell with two candidates.
-    #[inline(always)]
-    pub fn lanes(&self) -> u32 {
-        !self.0.zero_lanes()
-    }
-
-    /// The lane's best cell, unless none has two candidates.
-    #[inline(always)]
-    pub fn cell(&self, lane: usize) -> Option<usize> {
-        let key = self.0.lane(lane) as usize;
-        (key != 0).then_some(key % (1 << (V::Set::BITS / 2)))
-    }
 }

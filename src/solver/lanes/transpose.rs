@@ -1,13 +1,18 @@
 //! Moves cells between frames, which hold one board each, and registers, which hold one cell each.
 
+use std::cell::Cell;
+
 use fearless_simd::{prelude::*, u16x8};
 
 /// The 16-bit lanes in 128 bits. Shuffles within such a block are cheap on every processor.
 pub(super) const BLOCK: usize = 8;
 
+/// The candidates of every cell of one board. Lanes without work all share one.
+pub(super) type Frame<T> = [Cell<[T; BLOCK]>];
+
 /// Transposes the 8x8 matrix in each block of eight registers.
 #[inline(always)]
-pub(super) fn transpose<S: Simd, R: Register<S>>(mut rows: [R; BLOCK]) -> [R; BLOCK] {
+pub(super) fn transpose<S: Simd, R: Blocks<S>>(mut rows: [R; BLOCK]) -> [R; BLOCK] {
     for _ in 0..BLOCK.ilog2() {
         let before = rows;
         for row in 0..BLOCK / 2 {
@@ -18,29 +23,29 @@ pub(super) fn transpose<S: Simd, R: Register<S>>(mut rows: [R; BLOCK]) -> [R; BL
 }
 
 /// A register of 16-bit lanes, seen as blocks.
-pub(super) trait Register<S: Simd>: SimdInt<S, Element = u16> {
+pub(super) trait Blocks<S: Simd>: SimdInt<S, Element = u16> {
     /// Interleaves the low halves, and the high halves, of each block.
     fn zip(self, other: Self) -> [Self; 2];
-    /// Takes the block at `start` from every eighth frame.
-    fn load_blocks(simd: S, frames: &[&mut [u16]], start: usize) -> Self;
+    /// Takes a block from every eighth frame.
+    fn load_blocks(simd: S, frames: &[&Frame<u16>], block: usize) -> Self;
     /// The inverse of [`Self::load_blocks`].
-    fn store_blocks(self, frames: &mut [&mut [u16]], start: usize);
+    fn store_blocks(self, frames: &[&Frame<u16>], block: usize);
 }
 
-impl<S: Simd> Register<S> for u16x8<S> {
+impl<S: Simd> Blocks<S> for u16x8<S> {
     #[inline(always)]
     fn zip(self, other: Self) -> [Self; 2] {
         [self.zip_low(other), self.zip_high(other)]
     }
 
     #[inline(always)]
-    fn load_blocks(simd: S, frames: &[&mut [u16]], start: usize) -> Self {
-        Self::from_slice(simd, &frames[0][start..][..BLOCK])
+    fn load_blocks(simd: S, frames: &[&Frame<u16>], block: usize) -> Self {
+        frames[0][block].get().simd_into(simd)
     }
 
     #[inline(always)]
-    fn store_blocks(self, frames: &mut [&mut [u16]], start: usize) {
-        self.store_slice(&mut frames[0][start..][..BLOCK]);
+    fn store_blocks(self, frames: &[&Frame<u16>], block: usize) {
+        frames[0][block].set(self.into());
     }
 }
 
@@ -58,7 +63,7 @@ mod x86 {
         x86::{Avx2, Avx512},
     };
 
-    use super::{BLOCK, Register};
+    use super::{BLOCK, Blocks, Frame};
 
     // The portable zip crosses blocks, which takes twice the shuffles, so these name the instructions.
     kernel!(
@@ -74,7 +79,7 @@ mod x86 {
         }
     );
 
-    impl Register<Avx2> for u16x16<Avx2> {
+    impl Blocks<Avx2> for u16x16<Avx2> {
         #[inline(always)]
         fn zip(self, other: Self) -> [Self; 2] {
             let [low, high] = zip_256(self.token(), self.into(), other.into());
@@ -82,17 +87,17 @@ mod x86 {
         }
 
         #[inline(always)]
-        fn load_blocks(simd: Avx2, frames: &[&mut [u16]], start: usize) -> Self {
-            load_pair(simd, frames, start)
+        fn load_blocks(simd: Avx2, frames: &[&Frame<u16>], block: usize) -> Self {
+            load_pair(simd, frames, block)
         }
 
         #[inline(always)]
-        fn store_blocks(self, frames: &mut [&mut [u16]], start: usize) {
-            store_pair(self, frames, start);
+        fn store_blocks(self, frames: &[&Frame<u16>], block: usize) {
+            store_pair(self, frames, block);
         }
     }
 
-    impl Register<Avx512> for u16x32<Avx512> {
+    impl Blocks<Avx512> for u16x32<Avx512> {
         #[inline(always)]
         fn zip(self, other: Self) -> [Self; 2] {
             let [low, high] = zip_512(self.token(), self.into(), other.into());
@@ -100,28 +105,28 @@ mod x86 {
         }
 
         #[inline(always)]
-        fn load_blocks(simd: Avx512, frames: &[&mut [u16]], start: usize) -> Self {
-            load_pair(simd, frames, start).combine(load_pair(simd, &frames[2 * BLOCK..], start))
+        fn load_blocks(simd: Avx512, frames: &[&Frame<u16>], block: usize) -> Self {
+            load_pair(simd, frames, block).combine(load_pair(simd, &frames[2 * BLOCK..], block))
         }
 
         #[inline(always)]
-        fn store_blocks(self, frames: &mut [&mut [u16]], start: usize) {
+        fn store_blocks(self, frames: &[&Frame<u16>], block: usize) {
             let (first, second) = self.split();
-            store_pair(first, frames, start);
-            store_pair(second, &mut frames[2 * BLOCK..], start);
+            store_pair(first, frames, block);
+            store_pair(second, &frames[2 * BLOCK..], block);
         }
     }
 
     #[inline(always)]
-    fn load_pair<S: Simd>(simd: S, frames: &[&mut [u16]], start: usize) -> u16x16<S> {
-        let first = u16x8::load_blocks(simd, frames, start);
-        first.combine(u16x8::load_blocks(simd, &frames[BLOCK..], start))
+    fn load_pair<S: Simd>(simd: S, frames: &[&Frame<u16>], block: usize) -> u16x16<S> {
+        let first = u16x8::load_blocks(simd, frames, block);
+        first.combine(u16x8::load_blocks(simd, &frames[BLOCK..], block))
     }
 
     #[inline(always)]
-    fn store_pair<S: Simd>(pair: u16x16<S>, frames: &mut [&mut [u16]], start: usize) {
+    fn store_pair<S: Simd>(pair: u16x16<S>, frames: &[&Frame<u16>], block: usize) {
         let (first, second) = pair.split();
-        first.store_blocks(frames, start);
-        second.store_blocks(&mut frames[BLOCK..], start);
+        first.store_blocks(frames, block);
+        second.store_blocks(&frames[BLOCK..], block);
     }
 }

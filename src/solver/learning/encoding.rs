@@ -4,13 +4,13 @@ use std::ops::Not;
 
 use batsat::{Lit, Solver, SolverInterface, lbool};
 
-use super::{
-    branches::{Candidate, Fork},
-    meter::Brake,
-};
+use super::meter::Brake;
 use crate::{
     board::{Shape, Unit, bit, digits},
-    solver::budget::{Clock, Stop},
+    solver::{
+        branches::{Candidate, Fork},
+        budget::{Clock, Stop},
+    },
 };
 
 type Sat<'a> = Solver<Brake<'a>>;

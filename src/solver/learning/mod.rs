@@ -1,18 +1,18 @@
 //! Clause learning, the way out for a board that stalls the lanes.
 
-mod branches;
 mod encoding;
 mod meter;
 
 use batsat::{Solver, SolverInterface, SolverOpts, lbool};
 
-pub(super) use self::{branches::Branches, meter::MAX_CLAUSE_WORDS};
+pub(super) use self::meter::MAX_CLAUSE_WORDS;
 use self::{
     encoding::Encoding,
     meter::{Brake, Meter, Shared},
 };
 use super::{
     Options,
+    branches::Branches,
     budget::{Clock, Stop},
     lanes::propagate,
     tally::Tally,

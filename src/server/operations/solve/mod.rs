@@ -42,7 +42,8 @@ pub(super) async fn solve_one(
 ) -> Result<Reply, Failure> {
     let shape = boards.get(0).shape;
     let weight = weigh(shape, SolveReader::extra_grids(&settings));
-    let size = Size { boards: 1, weight, workspace: memory::run(1, shape.cells()) };
+    let size =
+        Size { boards: 1, weight, workspace: memory::run(1, shape.cells(), &settings.options) };
     let start = |outlet: Outlet| {
         let (pool, work) = (outlet.pool.clone(), Work::unary(boards, id, settings, outlet));
         pool.submit(Solving::new(&caller.daemon.solver, work, false));
@@ -89,7 +90,8 @@ impl Operation for SolveBatch {
     fn poll_chunk(&mut self, cx: &mut Context<'_>, in_flight: usize) -> Poll<Next<Self::Chunk>> {
         Poll::Ready(Ok(ready!(self.0.poll_cut(cx, in_flight))?.map(|cut| {
             let Cut { boards, weight, most_cells, .. } = cut;
-            (cut, Size { boards, weight, workspace: memory::run(boards, most_cells) })
+            let workspace = memory::run(boards, most_cells, &cut.settings.options);
+            (cut, Size { boards, weight, workspace })
         })))
     }
 

@@ -10,11 +10,11 @@ pub(super) type Candidate = (u16, u8);
 /// Each frame of a lane's stack narrows the one below it, so the frames are kept as differences, in
 /// which a candidate appears at most twice.
 #[derive(Clone)]
-pub(in crate::solver) struct Branches {
+pub(super) struct Branches {
     /// For each cell, the candidates that any frame has.
-    pub(super) root: Vec<u32>,
+    pub root: Vec<u32>,
     /// One for each frame below the top, from the bottom up.
-    pub(super) forks: Vec<Fork>,
+    pub forks: Vec<Fork>,
 }
 
 /// The choice between one frame and all those above it.

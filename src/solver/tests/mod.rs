@@ -1,3 +1,5 @@
+mod paths;
+
 use std::{collections::BTreeSet, time::Duration};
 
 use proptest::{
@@ -5,7 +7,7 @@ use proptest::{
     test_runner::{Config, RngSeed},
 };
 
-use super::{lanes::Patience, *};
+use super::{kernel::Patience, *};
 use crate::board::{Board, Shape};
 
 const WIKIPEDIA: &str =

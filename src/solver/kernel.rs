@@ -1,0 +1,135 @@
+//! What the planes and the lanes have in common: where their boards come from, and where they go.
+
+use std::{collections::VecDeque, time::Duration};
+
+use super::{Answers, Options, branches::Branches, classic::CELLS, tally::Tally};
+use crate::board::{Board, Boards, Shape};
+
+pub(super) const SWEEPS_PER_ROUND: usize = 2;
+
+/// A board that has made this many guesses and never backtracked is *lucky*. It probably has room to
+/// spare, so it guesses in every round, and does not wait until a sweep settles no cell. With one,
+/// 17-clue boards lose a little; with three, boards with two solutions gain less.
+pub(super) const LUCKY_GUESSES: u32 = 2;
+
+/// A search of many boards of one [`Kind`] at once, built for one instruction set.
+pub(super) trait Kernel: Send {
+    /// Works for well under a millisecond, and takes boards from the queue as it has room.
+    fn advance(&mut self, queue: &mut Queue, lists: &mut [List<'_>]);
+    /// Whether it holds no board.
+    fn is_empty(&self) -> bool;
+}
+
+/// Boards, and the answers that they have so far.
+pub(crate) struct List<'a> {
+    pub boards: &'a Boards,
+    pub answers: &'a mut Answers,
+}
+
+/// Names a board by the position of its [`List`], and its position there.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Ticket {
+    pub list: u32,
+    pub board: u32,
+}
+
+impl Ticket {
+    #[inline(always)]
+    pub fn board<'a>(self, lists: &[List<'a>]) -> Board<'a> {
+        lists[self.list as usize].boards.get(self.board as usize)
+    }
+}
+
+/// The boards that can share a kernel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Kind {
+    /// 9x9 without pencilmarks, which has [a round of its own](super::classic).
+    Classic,
+    General(Shape),
+}
+
+impl Kind {
+    #[inline(always)]
+    pub fn of(board: Board<'_>) -> Self {
+        match (board.shape, board.marks) {
+            (Shape::CLASSIC, None) => Self::Classic,
+            (shape, _) => Self::General(shape),
+        }
+    }
+
+    pub fn shape(self) -> Shape {
+        match self {
+            Self::Classic => Shape::CLASSIC,
+            Self::General(shape) => shape,
+        }
+    }
+}
+
+/// The dead ends in a row that a board may meet before it moves to clause learning.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Patience {
+    pub before_a_solution: u32,
+    pub after_a_solution: u32,
+}
+
+impl Patience {
+    /// Roughly the dead ends that cost as much as learning would.
+    pub fn for_shape(shape: Shape) -> Self {
+        let dead_ends = match shape.side() {
+            ..=9 => 2048,
+            10..=15 => 4096,
+            16 => 16384,
+            _ => 32,
+        };
+        Self { before_a_solution: dead_ends, after_a_solution: dead_ends }
+    }
+}
+
+/// Boards of one kind between searches.
+pub(super) struct Queue {
+    pub options: Options,
+    pub patience: Patience,
+    pub fresh: VecDeque<Ticket>,
+    /// While there are planes, the fresh boards are theirs.
+    pub has_planes: bool,
+    /// From the planes to the lanes.
+    pub under_way: Vec<UnderWay>,
+    /// From the lanes to learning.
+    pub stalled: Vec<Stalled>,
+}
+
+impl Queue {
+    pub fn new(options: Options, patience: Patience, fresh: VecDeque<Ticket>) -> Self {
+        let (under_way, stalled) = Default::default();
+        Self { options, patience, fresh, has_planes: false, under_way, stalled }
+    }
+
+    pub fn has_work_for_lanes(&self) -> bool {
+        !self.under_way.is_empty() || !(self.has_planes || self.fresh.is_empty())
+    }
+
+    #[inline(always)]
+    pub fn pop_for_lanes(&mut self) -> Option<Ticket> {
+        if self.has_planes { None } else { self.fresh.pop_front() }
+    }
+}
+
+/// A classic board between two rounds of its search.
+pub(super) struct UnderWay {
+    pub tally: Tally,
+    pub dead_ends_in_a_row: u32,
+    pub candidates: [u16; CELLS],
+    /// For each cell, the depth at which it was last open.
+    pub stamps: [u8; CELLS],
+    /// For each depth from 1, the cell of the guess and the digits put off.
+    pub put_off: Vec<(usize, u16)>,
+}
+
+/// A board that has met too many dead ends in a row.
+pub(super) struct Stalled {
+    pub tally: Tally,
+    pub spent: Duration,
+    /// What is left to search, if it has a solution. Until then none can be counted twice, and
+    /// learning does better with the whole puzzle than with the corner that it is stuck in.
+    pub unexplored: Option<Branches>,
+}
