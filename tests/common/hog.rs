@@ -13,7 +13,6 @@ use bytes::Bytes;
 use prost::Message;
 use sudokud::proto::{Board, SolveBatchRequest, SolveBatchResponse};
 use tokio::{runtime, sync::oneshot, task::JoinSet};
-use tonic::Code;
 
 use super::{
     Daemon,
@@ -30,7 +29,7 @@ fn large_board() -> String {
 pub fn large_gzip_request() -> Bytes {
     let marked = Board { candidates: vec![127; 625], ..Board::default() };
     let clued = Board { candidates: vec![(1 << 25) - 1; 625], ..board(&large_board()) };
-    let boards = [vec![clued; 10], vec![marked; 6600]].concat();
+    let boards = [vec![clued; 10], vec![marked; 6590]].concat();
     gzipped(&SolveBatchRequest { boards, ..Default::default() }.encode_to_vec())
 }
 
@@ -92,15 +91,15 @@ impl Hog {
             loop {
                 let response: SolveBatchResponse = match input.message().await {
                     Ok(response) => response.expect("the stream stays open"),
-                    // It has made way for another client.
+                    // It has made way for another client, or found no place.
                     Err(status) => {
-                        return assert_eq!(status.code(), Code::ResourceExhausted, "{status:?}");
+                        return assert!(status.message().contains("retry in"), "{status:?}");
                     }
                 };
                 results.fetch_add(response.results.len() as u64, Ordering::Relaxed);
                 for result in response.results.iter().filter(|_| self.request[0] == 1) {
                     // Seven symbols cannot fill a 25x25 board.
-                    match result.index % 6610 {
+                    match result.index % 6600 {
                         ..10 => {
                             assert!(solves(large.as_bytes(), result.solution.as_bytes(), (5, 5)))
                         }
