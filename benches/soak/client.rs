@@ -96,8 +96,13 @@ pub async fn run(daemon: Arc<Daemon>, seed: u64, end: Instant) -> Tally {
         let behaviour = Behaviour::ALL[client.random.below(Behaviour::ALL.len())];
         let status = client.act(behaviour).await.err().unwrap_or(Status::ok(""));
         let (code, words) = behaviour.ending();
-        if status.message().contains("is at its limit of") {
-            client.count("calls refused by a quota");
+        if status.message().contains("retry in") {
+            let is_memory = status.message().contains("max_memory");
+            client.count(if is_memory {
+                "calls refused for memory"
+            } else {
+                "calls refused by a quota"
+            });
         } else {
             assert!(
                 status.code() == code && status.message().contains(words),

@@ -46,7 +46,7 @@ impl Stage {
             Self::Request => 8,
             Self::Unpacked => 7,
             Self::Boards => 6,
-            Self::Trial => 1,
+            Self::Trial => 2,
         }
     }
 }

@@ -5,27 +5,41 @@
 
 use std::sync::OnceLock;
 
-use fearless_simd::{dispatch, prelude::*, u8x64};
+use fearless_simd::{dispatch, prelude::*, u8x32};
 
 use crate::{
     board::{Board, Shape},
     solver::InstructionSet,
 };
 
-const LANES: usize = 64;
+const LANES: usize = 32;
+
+/// More than any board has cells. As a power of two, it spares each load its bounds check.
+const ROOM: usize = Shape::MAX_CELLS.next_power_of_two();
+
+/// For each cell, what stands for a blank there. It is no digit, and comes again only after a prime
+/// number of cells that is no distance between peers.
+const BLANKS: [u8; ROOM] = {
+    let (mut blanks, mut cell) = ([0; ROOM], 0);
+    while cell < ROOM {
+        blanks[cell] = (32 + cell % 223) as u8;
+        cell += 1;
+    }
+    blanks
+};
 
 /// The pairs of peers whose first cells are in one vector, and which are one distance apart.
 struct Pairs {
     first: usize,
     second: usize,
-    /// All ones in each lane that has such a pair.
-    are_peers: [u8; LANES],
+    /// Zero in each lane that has such a pair.
+    are_strangers: [u8; LANES],
 }
 
 pub(crate) struct Repeats {
     instruction_set: InstructionSet,
     /// A board's cells, with room for the last vector to hang over.
-    cells: [u8; Shape::MAX_CELLS + LANES],
+    cells: [u8; ROOM + LANES],
 }
 
 impl Repeats {
@@ -35,22 +49,23 @@ impl Repeats {
 
     /// Whether a row, a column or a box has a digit twice.
     pub fn any_in(&mut self, board: Board<'_>) -> bool {
-        self.cells[..board.cells.len()].copy_from_slice(board.cells);
-        let (cells, pairs) = (&self.cells, pairs_of(board.shape));
-        dispatch!(self.instruction_set.level(), simd => any_equal(simd, cells, pairs))
+        dispatch!(self.instruction_set.level(), simd => any_equal(simd, board, &mut self.cells))
     }
 }
 
 #[inline(always)]
-fn any_equal<S: Simd>(simd: S, cells: &[u8], pairs: &[Pairs]) -> bool {
-    let blank = u8x64::splat(simd, 0);
-    let mut repeated = blank;
-    for Pairs { first, second, are_peers } in pairs {
-        let first = u8x64::from_slice(simd, &cells[*first..][..LANES]);
-        let second = u8x64::from_slice(simd, &cells[*second..][..LANES]);
-        repeated |= first.simd_eq(second).select(first & u8x64::from_slice(simd, are_peers), blank);
+fn any_equal<S: Simd>(simd: S, board: Board<'_>, cells: &mut [u8; ROOM + LANES]) -> bool {
+    for ((cell, &digit), &blank) in cells.iter_mut().zip(board.cells).zip(&BLANKS) {
+        *cell = if digit == 0 { blank } else { digit };
     }
-    !repeated.simd_eq(blank).all_true()
+    let mut least_difference = u8x32::splat(simd, u8::MAX);
+    for Pairs { first, second, are_strangers } in pairs_of(board.shape) {
+        let first = u8x32::from_slice(simd, &cells[first % ROOM..][..LANES]);
+        let second = u8x32::from_slice(simd, &cells[second % ROOM..][..LANES]);
+        let differences = (first ^ second) | u8x32::from_slice(simd, are_strangers);
+        least_difference = least_difference.min(differences);
+    }
+    least_difference.simd_eq(u8x32::splat(simd, 0)).any_true()
 }
 
 fn pairs_of(shape: Shape) -> &'static [Pairs] {
@@ -72,10 +87,10 @@ fn find_pairs(shape: Shape) -> Vec<Pairs> {
                 pairs.second == pairs.first + distance && cell < pairs.first + LANES
             };
             if !table.last().is_some_and(has_room) {
-                table.push(Pairs { first: cell, second: cell + distance, are_peers: [0; _] });
+                table.push(Pairs { first: cell, second: cell + distance, are_strangers: [1; _] });
             }
             if let Some(pairs) = table.last_mut() {
-                pairs.are_peers[cell - pairs.first] = u8::MAX;
+                pairs.are_strangers[cell - pairs.first] = 0;
             }
         }
     }

@@ -44,25 +44,30 @@ impl Claim<'_> {
         self.with_mistakes(response, solution)
     }
 
-    /// The same response, sooner if nothing is wrong.
+    /// Whether a check that is far quicker than [`Self::judge`] shows it to be valid.
     #[inline]
-    pub fn judge_quickly(
-        self,
-        repeats: &mut Repeats,
-        solution: Option<Solution<'_>>,
-    ) -> proto::ValidateResponse {
+    pub fn is_plainly_valid(self, repeats: &mut Repeats) -> bool {
         let is_in_order = match self.answer {
             Some(answer) => fills(answer, self.puzzle),
             None => !self.require_answer,
         };
-        if !is_in_order || repeats.any_in(self.answer.unwrap_or(self.puzzle)) {
-            return self.judge(solution);
-        }
-        let complete = self.answer.is_some() || self.puzzle.is_complete();
-        self.with_mistakes(
-            proto::ValidateResponse { valid: true, complete, ..Default::default() },
-            solution,
-        )
+        is_in_order && !repeats.any_in(self.answer.unwrap_or(self.puzzle))
+    }
+
+    /// The response for a claim that is known to be valid.
+    pub fn accept(self, solution: Option<Solution<'_>>) -> proto::ValidateResponse {
+        let response = proto::ValidateResponse {
+            valid: true,
+            complete: self.is_complete(),
+            ..Default::default()
+        };
+        self.with_mistakes(response, solution)
+    }
+
+    /// For a claim that is known to be valid.
+    #[inline]
+    pub fn is_complete(self) -> bool {
+        self.answer.is_some() || self.puzzle.is_complete()
     }
 
     pub fn verdict(self, response: &proto::ValidateResponse) -> Validation {

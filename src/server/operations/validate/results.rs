@@ -51,11 +51,24 @@ impl Results {
         };
         let (mut results, mut bytes, mut faulty) = (Vec::new(), 0, 0);
         while self.sent < self.claims.len() && bytes < Reply::FULL && faulty < MOST_FAULTY {
-            let result = self.judge_next(&mut counts);
-            let response = result.response.as_ref();
-            let is_valid = response.is_some_and(|response| response.valid);
-            faulty += usize::from(!is_valid);
+            let valid = self
+                .claims
+                .get(self.sent)
+                .ok()
+                .filter(|claim| claim.is_plainly_valid(&mut self.repeats));
+            if let (Some(claim), Form::Packed { has_outcomes: false }) = (valid, self.form) {
+                counts.validated(Validation::Valid);
+                columns.valid.push(true);
+                columns.complete.push(claim.is_complete());
+                self.sent += 1;
+                continue;
+            }
+            let is_plain = valid.is_some();
+            let result = self.judge_next(is_plain, &mut counts);
+            faulty += usize::from(!is_plain);
             if let Form::Packed { has_outcomes } = self.form {
+                let response = result.response.as_ref();
+                let is_valid = response.is_some_and(|response| response.valid);
                 columns.valid.push(is_valid);
                 columns.complete.push(response.is_some_and(|response| response.complete));
                 if has_outcomes {
@@ -86,8 +99,7 @@ impl Results {
         self.sent < self.claims.len()
     }
 
-    #[inline]
-    fn judge_next(&mut self, counts: &mut Counts) -> proto::ValidateResult {
+    fn judge_next(&mut self, is_plain: bool, counts: &mut Counts) -> proto::ValidateResult {
         let slot = self.sent;
         self.sent += 1;
         let id = self.claims.ids.get_mut(slot).map(std::mem::take).unwrap_or_default();
@@ -103,7 +115,8 @@ impl Results {
                 if let Some((_, found)) = solution {
                     counts.answered(claim.puzzle.shape, found);
                 }
-                let response = claim.judge_quickly(&mut self.repeats, solution);
+                let response =
+                    if is_plain { claim.accept(solution) } else { claim.judge(solution) };
                 counts.validated(claim.verdict(&response));
                 result.response = Some(response);
             }
