@@ -28,12 +28,18 @@ const BLANKS: [u8; ROOM] = {
     blanks
 };
 
-/// The pairs of peers whose first cells are in one vector, and which are one distance apart.
-struct Pairs {
-    first: usize,
-    second: usize,
-    /// Zero in each lane that has such a pair.
-    are_strangers: [u8; LANES],
+/// A vector's worth of bytes, which no load has to fetch from two cache lines.
+#[derive(Clone, Copy)]
+#[repr(align(32))]
+struct Mask([u8; LANES]);
+
+/// The later peers of one vector of cells.
+#[derive(Default)]
+struct Peers {
+    /// Where each vector that has some of them starts.
+    starts: Vec<u16>,
+    /// For each of those, zero in the lanes where the two cells are peers.
+    masks: Vec<Mask>,
 }
 
 pub(crate) struct Repeats {
@@ -55,46 +61,53 @@ impl Repeats {
 
 #[inline(always)]
 fn any_equal<S: Simd>(simd: S, board: Board<'_>, cells: &mut [u8; ROOM + LANES]) -> bool {
-    for ((cell, &digit), &blank) in cells.iter_mut().zip(board.cells).zip(&BLANKS) {
-        *cell = if digit == 0 { blank } else { digit };
+    // The last vector overlaps the one before it, so that no cell is left for a scalar loop.
+    let count = board.cells.len();
+    if count < LANES {
+        return board.has_conflict();
+    }
+    for start in (0..count).step_by(LANES).map(|start| start.min(count - LANES)) {
+        let digits = u8x32::from_slice(simd, &board.cells[start..][..LANES]);
+        let blanks = u8x32::from_slice(simd, &BLANKS[start..][..LANES]);
+        digits
+            .simd_eq(u8x32::splat(simd, 0))
+            .select(blanks, digits)
+            .store_slice(&mut cells[start..][..LANES]);
     }
     let mut least_difference = u8x32::splat(simd, u8::MAX);
-    for Pairs { first, second, are_strangers } in pairs_of(board.shape) {
-        let first = u8x32::from_slice(simd, &cells[first % ROOM..][..LANES]);
-        let second = u8x32::from_slice(simd, &cells[second % ROOM..][..LANES]);
-        let differences = (first ^ second) | u8x32::from_slice(simd, are_strangers);
-        least_difference = least_difference.min(differences);
+    for (own, Peers { starts, masks }) in cells.chunks_exact(LANES).zip(peers_of(board.shape)) {
+        let own = u8x32::from_slice(simd, own);
+        for (&start, Mask(mask)) in starts.iter().zip(masks) {
+            let other = u8x32::from_slice(simd, &cells[usize::from(start) % ROOM..][..LANES]);
+            least_difference = least_difference.min((own ^ other) | u8x32::from_slice(simd, mask));
+        }
     }
     least_difference.simd_eq(u8x32::splat(simd, 0)).any_true()
 }
 
-fn pairs_of(shape: Shape) -> &'static [Pairs] {
+fn peers_of(shape: Shape) -> &'static [Peers] {
     const BOX_SIDES: usize = Shape::MAX_SIDE / 2 + 1;
-    static TABLES: [[OnceLock<Vec<Pairs>>; BOX_SIDES]; BOX_SIDES] =
+    static TABLES: [[OnceLock<Vec<Peers>>; BOX_SIDES]; BOX_SIDES] =
         [const { [const { OnceLock::new() }; _] }; _];
-    TABLES[shape.box_rows()][shape.box_cols()].get_or_init(|| find_pairs(shape))
+    TABLES[shape.box_rows()][shape.box_cols()].get_or_init(|| find_peers(shape))
 }
 
-fn find_pairs(shape: Shape) -> Vec<Pairs> {
+fn find_peers(shape: Shape) -> Vec<Peers> {
     let units: Vec<_> = (0..shape.cells()).map(|cell| shape.units_of(cell)).collect();
-    let mut table: Vec<Pairs> = Vec::new();
-    for distance in 1..units.len() {
-        for (cell, (own, other)) in units.iter().zip(&units[distance..]).enumerate() {
-            if own.iter().zip(other).all(|(own, other)| own != other) {
-                continue;
-            }
-            let has_room = |pairs: &Pairs| {
-                pairs.second == pairs.first + distance && cell < pairs.first + LANES
-            };
-            if !table.last().is_some_and(has_room) {
-                table.push(Pairs { first: cell, second: cell + distance, are_strangers: [1; _] });
-            }
-            if let Some(pairs) = table.last_mut() {
-                pairs.are_strangers[cell - pairs.first] = 0;
+    let are_peers =
+        |a: usize, b: usize| b < units.len() && units[a].iter().zip(units[b]).any(|(&a, b)| a == b);
+    let of_vector = |first: usize| {
+        let mut peers = Peers::default();
+        for start in first + 1..units.len() {
+            let mask = std::array::from_fn(|lane| u8::from(!are_peers(first + lane, start + lane)));
+            if mask.contains(&0) {
+                peers.starts.push(start as u16);
+                peers.masks.push(Mask(mask));
             }
         }
-    }
-    table
+        peers
+    };
+    (0..units.len()).step_by(LANES).map(of_vector).collect()
 }
 
 #[cfg(test)]
