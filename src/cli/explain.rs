@@ -46,7 +46,7 @@ const EXPLAINING: &str = "Explaining";
 pub(super) async fn run(args: Args) -> Result<ExitCode, String> {
     let mut output = Output::open(&args.files, &Explained::default())?;
     let connection = args.server.connect()?;
-    let mut input = Input::start(&args.files, false, &output, |_| true)?;
+    let mut input = Input::start(&args.files, None, &output, |_| true)?;
     let step_limit = args.step_limit.unwrap_or(args.hint.into());
     let timeout_ms = args.timeout.unwrap_or(0);
     let ended = async {

@@ -21,9 +21,14 @@ impl Signals {
     }
 
     pub async fn next(&mut self) {
+        self.next_status().await;
+    }
+
+    /// The same, with the status that a shell gives a process that the signal ends.
+    pub async fn next_status(&mut self) -> u8 {
         tokio::select! {
-            _ = self.0.recv() => {}
-            _ = self.1.recv() => {}
+            _ = self.0.recv() => 130,
+            _ = self.1.recv() => 143,
         }
     }
 }

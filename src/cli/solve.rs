@@ -1,20 +1,21 @@
 //! `sudokud solve`: streams files of boards through one or more daemons.
 
-use std::{collections::VecDeque, process::ExitCode, time::Duration};
+use std::{process::ExitCode, time::Duration};
 
 use tokio::sync::mpsc;
 
 use super::{
     connect::Servers,
     job::{
-        Batch, Files, Input, Item, Kind, Output, Stop,
+        Batch, Files, Input, Output, Stop,
         convert::{self, DIFFICULTIES, OUTCOMES, SEARCHES, TECHNIQUES},
+        stream,
     },
 };
 use crate::{
-    client::{Answer, Run, Runs},
+    client::Answer,
     files::write::{Rating, Solved, Stats, Subject},
-    proto::{self, Outcome, PackedBoards, SolveBatchRequest, SolveOptions},
+    proto::{self, Outcome, SolveBatchRequest, SolveOptions},
 };
 
 #[derive(Debug, clap::Args)]
@@ -88,93 +89,40 @@ pub(super) async fn run(args: Args) -> Result<ExitCode, String> {
     let (sender, requests) = mpsc::channel(1);
     let send =
         move |batch: &Batch| pack(batch).all(|request| sender.blocking_send(request).is_ok());
-    let mut input = Input::start(&args.files, false, &output, send)?;
-    let runs = connection.client.solve_requests(requests, args.options());
+    let mut input = Input::start(&args.files, None, &output, send)?;
+    let mut runs = connection.client.solve_requests(requests, args.options());
 
-    let mut job = Job { runs, rate: args.rate, recursions: 0 };
-    let ended = job.run(&mut input, &mut output).await;
-    let mut figures = format!("; {} recursions", job.recursions);
-    if let resent @ 1.. = job.runs.resent() {
-        figures += &format!("; {resent} boards resent");
-    }
+    let mut job = Job { rate: args.rate, recursions: 0 };
+    let ended = stream::write_all(&mut input, &mut runs, &mut output, |item, run, output| {
+        let damaged =
+            || Answer { outcome: Outcome::Malformed, detail: item.fault, ..<_>::default() };
+        job.write(&item.subject, &run.and_then(|run| run.pop()).unwrap_or_else(damaged), output)
+    });
+    let ended = ended.await;
+    let figures = format!("; {} recursions{}", job.recursions, stream::resent(&runs));
     output.finish(ended, &figures, |outcome| !matches!(outcome, "malformed" | "limit_reached"))
 }
 
 /// One request for each kind of board, in order of appearance.
 fn pack(batch: &Batch) -> impl Iterator<Item = SolveBatchRequest> {
     batch.kinds().iter().map(|&(kind, count)| {
-        let (box_rows, box_cols) = (kind.shape.box_rows() as u32, kind.shape.box_cols() as u32);
-        let subjects = batch.items().map(|item| item.subject);
-        let subjects = subjects.filter(|subject| Kind::of(subject) == Some(kind));
         let mut request = SolveBatchRequest::default();
         if kind.has_marks {
-            request.boards = subjects.filter_map(|subject| convert::board(&subject)).collect();
+            let boards = batch.items_of(kind).filter_map(|item| convert::board(&item.subject));
+            request.boards = boards.collect();
         } else {
-            let mut cells = Vec::with_capacity(count * kind.shape.cells());
-            subjects.for_each(|subject| cells.extend_from_slice(subject.puzzle));
-            request.packed = Some(PackedBoards { cells: cells.into(), box_rows, box_cols });
+            request.packed = Some(batch.packed(kind, count).0);
         }
         request
     })
 }
 
 struct Job {
-    runs: Runs,
     rate: bool,
     recursions: u64,
 }
 
-/// The results for one request of a batch.
-struct Results {
-    kind: Kind,
-    /// How many have not arrived.
-    due: usize,
-    runs: VecDeque<Run>,
-}
-
 impl Job {
-    async fn run(&mut self, input: &mut Input, output: &mut Output) -> Result<(), Stop> {
-        while let Some(batch) = input.next(output).await? {
-            self.write_batch(&batch, output).await?;
-        }
-        // The streams end in good order, and the job is complete whatever they say.
-        output.wait_for(self.runs.next()).await.map(drop)
-    }
-
-    async fn write_batch(&mut self, batch: &Batch, output: &mut Output) -> Result<(), Stop> {
-        let results = |&(kind, due)| Results { kind, due, runs: VecDeque::new() };
-        let mut requests: Vec<_> = batch.kinds().iter().map(results).collect();
-        for Item { subject, fault, .. } in batch.items() {
-            let kind = Kind::of(&subject);
-            let Some(own) = requests.iter().position(|results| Some(results.kind) == kind) else {
-                let answer =
-                    Answer { outcome: Outcome::Malformed, detail: fault, ..<_>::default() };
-                self.write(&subject, &answer, output)?;
-                continue;
-            };
-            loop {
-                if let Some(answer) = requests[own].runs.front_mut().and_then(|run| run.pop()) {
-                    break self.write(&subject, &answer, output)?;
-                }
-                if requests[own].runs.pop_front().is_none() {
-                    self.receive(&mut requests, output).await?;
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// Files the next run. Runs come in the order of their requests, and none spans two.
-    async fn receive(&mut self, requests: &mut [Results], output: &mut Output) -> Result<(), Stop> {
-        let run = output.wait_for(self.runs.next()).await?.transpose()?;
-        let (Some(run), Some(results)) = (run, requests.iter_mut().find(|r| r.due > 0)) else {
-            return Err(Stop::Failed("the results ended before the boards did".into()));
-        };
-        results.due -= run.len();
-        results.runs.push_back(run);
-        Ok(())
-    }
-
     #[inline]
     fn write(
         &mut self,

@@ -1,109 +1,124 @@
 //! `sudokud validate`: checks boards, and judges the answers of files that have them.
 
-use std::{collections::VecDeque, process::ExitCode};
+use std::{borrow::Cow, process::ExitCode};
 
-use tokio_util::task::AbortOnDropHandle;
+use tokio::sync::mpsc;
 
 use super::{
-    connect::Server,
-    job::{Batch, Files, Input, Item, Output, Stop, convert},
+    connect::Servers,
+    job::{
+        Answers, Batch, Files, Input, Item, Output, Stop,
+        convert::{self, OUTCOMES},
+        stream,
+    },
 };
 use crate::{
-    client::Client,
-    files::write::Validated,
-    proto::{ValidateRequest, ValidateResponse},
+    client::Judged,
+    files::write::{Mistakes, Validated},
+    proto::{Outcome, ValidateBatchRequest, ValidateRequest},
 };
-
-/// The calls under way at once.
-const CALLS: usize = 32;
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Args {
     #[command(flatten)]
     files: Files,
 
+    /// Solve each puzzle, and list the cells where its answer differs from the one solution
+    #[arg(long)]
+    mistakes: bool,
+
     #[command(flatten)]
-    server: Server,
+    answers: Answers,
+
+    #[command(flatten)]
+    servers: Servers,
 }
 
 pub(super) async fn run(args: Args) -> Result<ExitCode, String> {
-    let mut output = Output::open(&args.files, &Validated::default())?;
-    let connection = args.server.connect()?;
-    let mut input = Input::start(&args.files, true, &output, |_| true)?;
-    let mut job = Job { client: &connection.client, has_answered: false };
-    let ended = async {
-        while let Some(batch) = input.next(&mut output).await? {
-            job.write_batch(&batch, &mut output).await?;
-        }
-        Ok(())
+    let find_mistakes = args.mistakes;
+    let like = Validated { mistakes: find_mistakes.then(Mistakes::default), ..<_>::default() };
+    let mut output = Output::open(&args.files, &like)?;
+    let connection = args.servers.connect()?;
+    let (sender, requests) = mpsc::channel(1);
+    let send = move |batch: &Batch| {
+        pack(batch, find_mistakes).all(|request| sender.blocking_send(request).is_ok())
     };
-    let ended = ended.await;
-    output.finish(ended, "", |outcome| outcome == "valid")
-}
+    let mut input = Input::start(&args.files, Some(&args.answers), &output, send)?;
+    let mut runs = connection.client.validate_requests(requests);
 
-struct Job<'a> {
-    client: &'a Client,
-    /// A daemon that has answered once is worth waiting for.
-    has_answered: bool,
-}
-
-impl Job<'_> {
-    async fn write_batch(&mut self, batch: &Batch, output: &mut Output) -> Result<(), Stop> {
-        let mut requests = batch.items().filter_map(|item| {
-            let answer = String::from_utf8_lossy(item.answer).into();
-            Some(ValidateRequest {
-                board: Some(convert::board(&item.subject)?),
-                answer,
-                ..Default::default()
-            })
-        });
-        let mut calls = VecDeque::new();
-        for item in batch.items() {
-            let room = if self.has_answered { CALLS } else { 1 } - calls.len();
-            calls.extend(requests.by_ref().take(room).map(|request| {
-                let (client, is_known) = (self.client.clone(), self.has_answered);
-                let call = async move { client.validate_one(request, is_known).await };
-                AbortOnDropHandle::new(tokio::spawn(call))
-            }));
-            let Some(call) = item.subject.shape.and_then(|_| calls.pop_front()) else {
-                let outcome = "malformed";
-                let report = Validated { outcome, detail: item.fault, ..Validated::default() };
-                output.write(&item.subject, outcome, &report)?;
-                continue;
-            };
-            let response = output.wait_for(call).await?;
-            let response = response.map_err(|error| Stop::Failed(error.to_string()))??;
-            self.has_answered = true;
-            write(&item, &response, output)?;
+    let mut score = find_mistakes.then(Score::default);
+    let ended = stream::write_all(&mut input, &mut runs, &mut output, |item, run, output| {
+        let damaged = || Judged { malformed: item.fault, ..Judged::default() };
+        let judged = run.and_then(|run| run.pop()).unwrap_or_else(damaged);
+        if let Some(score) = &mut score {
+            score.add(item, &judged);
         }
-        Ok(())
-    }
+        write(item, &judged, find_mistakes, output)
+    });
+    let ended = ended.await;
+    let figures = score.map(Score::figures).unwrap_or_default() + &stream::resent(&runs);
+    output.finish(ended, &figures, |outcome| outcome == "valid")
 }
 
-fn write(item: &Item<'_>, response: &ValidateResponse, output: &mut Output) -> Result<(), Stop> {
-    let outcome = match response {
-        ValidateResponse { valid: true, .. } => "valid",
-        _ if item.answer.is_empty() => "conflict",
-        _ => "wrong",
+/// One request for each kind of board, in order of appearance.
+fn pack(batch: &Batch, find_mistakes: bool) -> impl Iterator<Item = ValidateBatchRequest> {
+    batch.kinds().iter().map(move |&(kind, count)| {
+        let require_answer = kind.lacks_answer;
+        let mut request = ValidateBatchRequest { require_answer, find_mistakes, ..<_>::default() };
+        if kind.has_marks {
+            let message = |item: Item<'_>| ValidateRequest {
+                board: convert::board(&item.subject),
+                answer: String::from_utf8_lossy(item.answer).into(),
+                ..ValidateRequest::default()
+            };
+            request.items = batch.items_of(kind).map(message).collect();
+        } else {
+            let (puzzles, answers) = batch.packed(kind, count);
+            (request.packed, request.packed_answers) = (Some(puzzles), answers.into());
+        }
+        request
+    })
+}
+
+fn is_graded(item: &Item<'_>) -> bool {
+    item.kind.is_some_and(|kind| kind.has_answer || kind.lacks_answer)
+}
+
+#[inline]
+fn write(
+    item: &Item<'_>,
+    judged: &Judged<'_>,
+    lists_mistakes: bool,
+    output: &mut Output,
+) -> Result<(), Stop> {
+    let (outcome, detail) = match judged {
+        Judged { valid: true, .. } => ("valid", Cow::from("")),
+        Judged { malformed: "", .. } if is_graded(item) => ("wrong", describe(item, judged).into()),
+        Judged { malformed: "", .. } => ("conflict", judged.detail.into()),
+        Judged { malformed, .. } => ("malformed", Cow::from(*malformed)),
     };
     let report = Validated {
         outcome,
-        valid: response.valid,
-        complete: response.complete,
+        valid: judged.valid,
+        complete: judged.complete,
         answer: item.answer,
-        conflicts: convert::conflicts(&response.conflicts),
-        changed_clues: &response.changed_clues,
-        detail: &describe(item, response),
+        conflicts: convert::conflicts(judged.conflicts),
+        changed_clues: judged.changed_clues,
+        detail: &detail,
+        mistakes: lists_mistakes.then(|| Mistakes {
+            puzzle_outcome: OUTCOMES.of(judged.outcome),
+            cells: judged.mistakes,
+            side: item.subject.puzzle.len().isqrt() as u32,
+        }),
     };
     output.write(&item.subject, outcome, &report)
 }
 
-/// Everything that is wrong with a board or its answer.
-fn describe(item: &Item<'_>, response: &ValidateResponse) -> String {
+/// Everything that is wrong with an answer.
+fn describe(item: &Item<'_>, judged: &Judged<'_>) -> String {
     let side = item.subject.puzzle.len().isqrt() as u32;
-    let mut faults: Vec<_> =
-        [&response.detail].into_iter().filter(|d| !d.is_empty()).cloned().collect();
-    if let [first, rest @ ..] = &response.changed_clues[..] {
+    let mut faults = Vec::from_iter((!judged.detail.is_empty()).then(|| judged.detail.to_owned()));
+    if let [first, rest @ ..] = judged.changed_clues {
         let (row, column) = (first / side + 1, first % side + 1);
         let more =
             if rest.is_empty() { String::new() } else { format!(", and {} more", rest.len()) };
@@ -115,4 +130,43 @@ fn describe(item: &Item<'_>, response: &ValidateResponse) -> String {
         blanks => faults.push(format!("the answer leaves {blanks} cells blank")),
     }
     faults.join("; ")
+}
+
+/// How much of a file's answers is right.
+#[derive(Default)]
+struct Score {
+    boards: u64,
+    right_boards: u64,
+    has_answers: bool,
+    /// The blanks of unique puzzles. Clues would flatter an answer that only copies them.
+    cells: u64,
+    right_cells: u64,
+}
+
+impl Score {
+    fn add(&mut self, item: &Item<'_>, judged: &Judged<'_>) {
+        self.boards += 1;
+        self.right_boards += u64::from(judged.valid && is_graded(item));
+        self.has_answers |= is_graded(item);
+        if is_graded(item) && judged.outcome == Outcome::Unique {
+            let puzzle = item.subject.puzzle;
+            let filled = puzzle.iter().zip(item.answer).filter(|&(&p, &a)| p == b'.' && a != b'.');
+            let wrong =
+                judged.mistakes.iter().filter(|&&at| puzzle.get(at as usize) == Some(&b'.'));
+            self.cells += puzzle.iter().filter(|&&cell| cell == b'.').count() as u64;
+            self.right_cells += filled.count().saturating_sub(wrong.count()) as u64;
+        }
+    }
+
+    fn figures(self) -> String {
+        // Rounding down keeps 100% for answers with no fault.
+        let share = |right: u64, all: u64, what: &str| match (right * 1000).checked_div(all) {
+            Some(share) if self.has_answers => {
+                format!("; {right} of {all} {what} right ({}.{}%)", share / 10, share % 10)
+            }
+            _ => String::new(),
+        };
+        share(self.right_boards, self.boards, "boards")
+            + &share(self.right_cells, self.cells, "cells")
+    }
 }

@@ -24,7 +24,6 @@ mod link;
 mod operation;
 mod run;
 mod solve;
-#[expect(dead_code, reason = "the validate command has yet to stream")]
 mod validate;
 
 use std::{sync::Arc, time::Duration};
@@ -34,6 +33,7 @@ pub(crate) use builder::{Daemon, Stub};
 pub(crate) use dispatch::Runs;
 pub use error::Error;
 pub use job::{Job, ValidationJob};
+pub(crate) use operation::Results;
 pub(crate) use run::Run;
 pub(crate) use solve::Answer;
 use tokio::{
@@ -42,7 +42,6 @@ use tokio::{
 };
 use tokio_stream::Stream;
 use tonic::{Response, Status};
-#[expect(unused_imports, reason = "the validate command has yet to stream")]
 pub(crate) use validate::Judged;
 
 use self::{generation::Generation, link::Backoff};
@@ -122,25 +121,11 @@ impl Client {
     }
 
     /// Validates the boards of `requests`, on the same terms.
-    #[expect(dead_code, reason = "the validate command has yet to stream")]
     pub(crate) fn validate_requests(
         &self,
         requests: mpsc::Receiver<ValidateBatchRequest>,
     ) -> Runs<ValidateBatchResponse> {
         dispatch::start(self, requests, &validate::Validate)
-    }
-
-    pub(crate) async fn validate_one(
-        &self,
-        request: ValidateRequest,
-        is_known: bool,
-    ) -> Result<crate::proto::ValidateResponse, Error> {
-        self.unary(
-            request,
-            is_known,
-            |mut stub, request| async move { stub.validate(request).await },
-        )
-        .await
     }
 
     pub(crate) async fn explain(

@@ -10,7 +10,7 @@ pub(crate) enum Alphabet {
     #[value(name = "1-9A-P", aliases = ["1-9", "1-G", "1-P", "numbers"])]
     Standard,
     /// 0-9 then letters, as in hexadecimal; 0 is a value
-    #[value(name = "0-F")]
+    #[value(name = "0-F", alias = "0-8")]
     FromZero,
     /// Letters alone; from 24x24 up, X is a value
     #[value(name = "A-P", alias = "A-Y")]

@@ -79,7 +79,7 @@ fn validate_judges_the_answers_that_a_file_has() {
     let answers = [EASY_SOLUTION, "", &swapped, &unfinished, &EASY_SOLUTION[..80]];
     let rows: Vec<_> = answers.iter().map(|answer| format!("{EASY},{answer}")).collect();
     let ended = run(&["validate", "--format=jsonl"], &format!("puzzle,answer\n{}", lines(&rows)));
-    assert_eq!(ended.column("outcome"), ["valid", "valid", "wrong", "wrong", "malformed"]);
+    assert_eq!(ended.column("outcome"), ["valid", "wrong", "wrong", "wrong", "malformed"]);
     let details = [
         "the answer changes the clue at row 1, column 1, and 5 more",
         "the answer leaves 1 cell blank",

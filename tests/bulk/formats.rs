@@ -40,6 +40,42 @@ fn each_real_sample_gives_its_boards_with_no_flags() {
 
 #[test]
 #[ignore = "needs the shared data"]
+fn each_reported_file_gives_its_boards_or_if_it_is_rare_one_message() {
+    let (mut read, mut named) = (0, 0);
+    for folder in ["common", "rare"] {
+        for entry in fs::read_dir(shared("reports").join(folder)).unwrap() {
+            let path = entry.unwrap().path();
+            if matches!(path.extension().unwrap().to_str(), Some("expected" | "candidates")) {
+                continue;
+            }
+            let ended = run(&["solve", "--format=jsonl", path.to_str().unwrap()], "");
+            if folder == "rare" && ended.status == 2 {
+                ended.assert_failed("this seems to be");
+                assert_eq!((&ended.stdout[..], ended.stderr.lines().count()), ("", 1));
+                named += 1;
+                continue;
+            }
+            let beside = |kind| fs::read_to_string(path.with_extension(kind));
+            let expected = beside("candidates").or_else(|_| beside("expected")).unwrap();
+            assert_eq!(ended.column("puzzle"), expected.lines().collect::<Vec<_>>(), "{path:?}");
+            let outcome = |board: &str| match board.len() {
+                80 => "malformed",
+                _ if board.bytes().all(|cell| cell == b'.') => "multiple",
+                _ => "unique",
+            };
+            assert_eq!(
+                ended.column("outcome"),
+                expected.lines().map(outcome).collect::<Vec<_>>(),
+                "{path:?}"
+            );
+            read += 1;
+        }
+    }
+    assert!(read >= 20 && read + named >= 26, "{read} read, {named} named");
+}
+
+#[test]
+#[ignore = "needs the shared data"]
 fn real_pencilmark_boards_are_unique() {
     for (name, count) in [("sukaku", 2), ("tdoku", 3)] {
         let path = shared(&format!("formats/pencilmark_729_{name}.txt"));

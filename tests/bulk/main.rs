@@ -6,7 +6,9 @@ mod common;
 mod command;
 mod daemons;
 mod formats;
+mod grading;
 mod library;
+mod resuming;
 mod security;
 
 use std::{
@@ -22,6 +24,7 @@ use serde_json::Value;
 /// A run of the binary that has ended.
 #[derive(Debug)]
 struct Ended {
+    /// -1 if a signal ended it.
     status: i32,
     stdout: String,
     stderr: String,
@@ -54,7 +57,11 @@ struct Running {
 
 impl Running {
     fn start(args: &[&str]) -> Self {
-        let mut child = piped(args).spawn().unwrap();
+        Self::of(piped(args))
+    }
+
+    fn of(mut command: Command) -> Self {
+        let mut child = command.spawn().unwrap();
         let stdout = BufReader::new(child.stdout.take().unwrap());
         let (sender, lines) = mpsc::channel();
         thread::spawn(move || {
@@ -80,7 +87,7 @@ impl Running {
         let mut stderr = String::new();
         self.child.stderr.take().unwrap().read_to_string(&mut stderr).unwrap();
         let stdout = self.lines.iter().fold(self.seen.clone(), |all, line| all + &line + "\n");
-        Ended { status: self.child.wait().unwrap().code().unwrap(), stdout, stderr }
+        Ended { status: self.child.wait().unwrap().code().unwrap_or(-1), stdout, stderr }
     }
 }
 

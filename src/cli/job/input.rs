@@ -10,8 +10,10 @@ use std::{
 
 use tokio::sync::mpsc;
 
-use super::{Batch, Files, Output, Stop, output::note, progress::Gauge};
-use crate::files::read::{self, Entry, Error, Options, Pipe, Sink};
+use super::{
+    Answers, Batch, Files, Output, Stop, earlier::Last, output::note, pipe::Pipe, progress::Gauge,
+};
+use crate::files::read::{self, Entry, Error, Options, Sink};
 
 /// The most batches read and not yet written.
 const BATCHES: usize = 24;
@@ -44,14 +46,22 @@ impl Files {
         self.inputs().iter().map(survey).collect()
     }
 
-    pub(super) fn options(&self, answers: bool) -> Result<Options, String> {
+    fn options(&self, answers: Option<&Answers>) -> Result<Options, String> {
         for (i, a) in self.boxes.iter().enumerate() {
             if let Some(b) = self.boxes[..i].iter().find(|&b| b != a && b.side() == a.side()) {
                 return Err(format!("--box {b} and --box {a} are for the same size of board"));
             }
         }
-        let (boxes, column) = (self.boxes.clone(), self.column.clone());
-        Ok(Options { boxes, layout: self.layout, alphabet: self.symbols, column, answers })
+        Ok(Options {
+            boxes: self.boxes.clone(),
+            layout: self.layout,
+            alphabet: self.symbols,
+            column: self.column.clone(),
+            answers: answers.is_some(),
+            answer_column: answers.and_then(|answers| answers.answer_column.clone()),
+            answers_below: answers.is_some_and(|answers| answers.answers_below),
+            carry: self.carry.clone(),
+        })
     }
 }
 
@@ -63,7 +73,7 @@ impl Input {
     /// Starts reading. `send` sees each batch on the reading thread, and says whether to go on.
     pub fn start(
         files: &Files,
-        answers: bool,
+        answers: Option<&Answers>,
         output: &Output,
         send: impl FnMut(&Batch) -> bool + Send + 'static,
     ) -> Result<Self, String> {
@@ -71,10 +81,11 @@ impl Input {
         if files.is_typed() {
             note("reading boards from the terminal; end with Ctrl-D");
         }
-        let ((sender, batches), skip) = (mpsc::channel(BATCHES), files.skip);
+        let ((sender, batches), skip) = (mpsc::channel(BATCHES), output.skipped());
         let mut batcher = Batcher {
             batch: Batch::new("".into(), skip),
             to_skip: skip,
+            last: output.last(),
             gauge: output.gauge(),
             sender,
             send,
@@ -82,11 +93,13 @@ impl Input {
         let reader = thread::Builder::new().name("reader".into()).spawn(move || {
             paths.iter().try_for_each(|path| batcher.read(path, &options))?;
             batcher.gauge.finish();
-            match batcher.to_skip {
-                0 => Ok(()),
-                left => {
-                    Err(format!("--skip is {skip}, but the last board is number {}", skip - left))
-                }
+            let boards = skip - batcher.to_skip;
+            match batcher.last {
+                _ if boards == skip => Ok(()),
+                Some(_) => Err(format!(
+                    "cannot resume: the output ends at board {skip}, but the input at board {boards}"
+                )),
+                None => Err(format!("--skip is {skip}, but the last board is number {boards}")),
             }
         });
         let reader = reader.map_err(|error| format!("cannot start a thread: {error}"))?;
@@ -106,6 +119,8 @@ impl Input {
 struct Batcher<F> {
     batch: Batch,
     to_skip: u64,
+    /// What the output has for the last board to skip, in a job that resumes.
+    last: Option<Last>,
     gauge: Arc<Gauge>,
     sender: mpsc::Sender<Arc<Batch>>,
     send: F,
@@ -137,6 +152,14 @@ impl<F: FnMut(&Batch) -> bool> Sink for Batcher<F> {
     fn take(&mut self, entry: &Entry) -> Result<(), Error> {
         if self.to_skip > 0 {
             self.to_skip -= 1;
+            if let Some(last) = self.last.as_ref().filter(|_| self.to_skip == 0) {
+                let mut alone = Batch::new("".into(), 0);
+                alone.push(entry);
+                if !alone.items().all(|item| last.is_for(&item)) {
+                    let why = "cannot resume: the last result in the output is not for this board";
+                    return Err(Error::Line(entry.line, why.into()));
+                }
+            }
             return Ok(());
         }
         self.batch.push(entry);

@@ -2,15 +2,21 @@
 
 mod batch;
 pub(super) mod convert;
+mod destination;
+mod earlier;
 mod input;
 mod output;
+mod pipe;
 mod progress;
+mod stop;
+pub(super) mod stream;
 
 use std::path::PathBuf;
 
 pub(super) use batch::{Batch, Item, Kind};
 pub(super) use input::Input;
-pub(super) use output::{Output, Stop, note};
+pub(super) use output::{Output, note};
+pub(super) use stop::Stop;
 
 use crate::{
     board::Shape,
@@ -29,20 +35,28 @@ pub(super) struct Files {
     #[arg(long, short, value_enum, default_value = "text")]
     format: Format,
 
-    /// Write the results to this file; with --skip, add them to its end
+    /// Write the results to this file; with --resume or --skip, add them to its end
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
+
+    /// Carry on from the last whole result in --output, which is jsonl or csv
+    #[arg(long, requires = "output", conflicts_with = "skip")]
+    resume: bool,
 
     /// Pass over the first N boards, to carry on a job that stopped
     #[arg(long, value_name = "N", default_value_t = 0)]
     skip: u64,
+
+    /// Copy this column or key of the input, such as a source or a rating, to the results
+    #[arg(long, value_name = "COLUMN", value_delimiter = ',')]
+    carry: Vec<String>,
 
     /// The box as ROWSxCOLUMNS, such as 4x3; give one for each size of board in the files
     /// [default: the squarest box that is at least as wide as it is tall]
     #[arg(long = "box", value_name = "RxC", help_heading = READING)]
     boxes: Vec<Shape>,
 
-    /// How the boards lie, where two readings fit
+    /// How the boards lie [default: chosen block by block]
     #[arg(long, value_enum, help_heading = READING)]
     layout: Option<Layout>,
 
@@ -53,6 +67,19 @@ pub(super) struct Files {
     /// The puzzle's column or JSON key: its name, or its number from 1
     #[arg(long, value_name = "NAME|N", help_heading = READING)]
     column: Option<String>,
+}
+
+/// Where the answers are, for a job that judges them.
+#[derive(Debug, clap::Args)]
+#[group(skip)]
+pub(super) struct Answers {
+    /// The answer's column or JSON key: its name, or its number from 1
+    #[arg(long, value_name = "NAME|N", help_heading = READING)]
+    answer_column: Option<String>,
+
+    /// Take the full board after each puzzle as its answer, and wait for it in a pipe
+    #[arg(long, conflicts_with = "answer_column", help_heading = READING)]
+    answers_below: bool,
 }
 
 const READING: &str = "Reading";

@@ -1,6 +1,5 @@
 //! Cells as a file writes them, and what they mean in each alphabet.
 
-use super::row;
 use crate::{
     board::{Board, Shape},
     files::Alphabet,
@@ -24,54 +23,50 @@ pub(super) struct Cells {
     odd: Option<String>,
     /// Whether something stood between the cells, so that they could have been numbers.
     pub spaced: bool,
+    /// The text was sentences.
+    pub is_prose: bool,
 }
 
 /// Whether a character can stand for a blank. `0` and `X` are values in some alphabets.
 pub(super) const fn is_blank(code: u8) -> bool {
-    // No short circuits, so that loops over this become vector code.
-    (code == b'.')
-        | (code == b'0')
-        | (code == b'_')
-        | (code == b'*')
-        | (code == b'-')
-        | (code | 0x20 == b'x')
+    matches!(code, b'.' | b'0' | b'_' | b'*' | b'-' | b'x' | b'X')
 }
 
-/// Whether `text` is certainly one board with nothing around it.
+/// Whether `text` is certainly one board with nothing around it. Up to 9x9, it is in digits from 1.
 #[inline]
 pub(super) fn is_plain(text: &[u8]) -> bool {
     let Some(shape) = Shape::for_cells(text.len()) else { return false };
-    let all = |allowed: &dyn Fn(u8) -> bool| text.iter().all(|&code| allowed(code));
-    if matches!(text[0], b'-' | b'_' | b'*') && all(&|code| code == text[0]) {
+    if matches!(text[0], b'-' | b'_' | b'*') && text.iter().all(|&code| code == text[0]) {
         return false;
     }
-    match shape.side() as u8 {
-        side @ ..=9 => is_small(text, side),
-        _ => all(&|code| code.is_ascii_alphanumeric() || is_blank(code)),
+    let side = shape.side() as u8;
+    if side > 9 {
+        return text.iter().all(|&code| code.is_ascii_alphanumeric() || is_blank(code));
     }
-}
-
-/// Whether every code of a board is a blank or a digit up to `side`, which is at most 9.
-#[inline]
-pub(super) fn is_small(codes: &[u8], side: u8) -> bool {
-    let is_cell = |code: u8| is_blank(code) | (code.wrapping_sub(b'1') < side);
-    let is_sound = |block: &[u8; 16]| block.iter().fold(true, |all, &code| all & is_cell(code));
+    // Zeros beside another blank may be values, so a plain board has only one kind.
+    let is_digit = |code: u8| code.wrapping_sub(b'1') < side;
+    let blank = text.iter().copied().find(|&code| !is_digit(code)).unwrap_or(b'.');
+    let is_cell = |all, &code: &u8| all & (is_digit(code) | (code == blank));
+    let is_sound = |block: &[u8; 16]| block.iter().fold(true, is_cell);
     // The last block overlaps the one before, which leaves no tail for scalar code.
-    codes.as_chunks().0.iter().all(is_sound) && codes.last_chunk().is_some_and(is_sound)
+    is_blank(blank)
+        && text.as_chunks().0.iter().all(is_sound)
+        && text.last_chunk().is_some_and(is_sound)
 }
 
 /// The code of a word that is one cell.
-pub(super) fn code_of(word: &str) -> Option<u8> {
-    // Data frames write 5 as 5.0 in a column that has gaps.
-    let whole = word.strip_suffix(".0").filter(|whole| whole.parse::<i8>().is_ok());
-    match whole.unwrap_or(word).as_bytes() {
+#[inline]
+pub(super) fn code_of(word: &[u8]) -> Option<u8> {
+    match word {
+        &[code] => (code.is_ascii_alphanumeric() || is_blank(code)).then_some(code),
         [] => Some(EMPTY),
         b"-1" | b".." | b"--" | b"__" | b"**" | b"null" | b"None" => Some(b'.'),
         &[b'0', digit @ b'0'..=b'9'] => Some(digit),
         &[tens @ b'1'..=b'9', ones @ b'0'..=b'9'] => {
             Some(NUMBER + (tens - b'0') * 10 + (ones - b'0'))
         }
-        &[code] if code.is_ascii_alphanumeric() || is_blank(code) => Some(code),
+        // Data frames write 5 as 5.0 in a column that has gaps.
+        [.., b'0'..=b'9', b'.', b'0'] if word.len() <= 4 => code_of(&word[..word.len() - 2]),
         _ => None,
     }
 }
@@ -110,7 +105,7 @@ impl Cells {
         let mut cells = Self::default();
         for c in text.chars() {
             match c {
-                '!'..='~' => cells.codes.push(c as u8),
+                ' '..='~' => cells.codes.push(c as u8),
                 _ => cells.push_odd(c.encode_utf8(&mut [0; 4])),
             }
         }
@@ -118,28 +113,37 @@ impl Cells {
     }
 
     /// One cell for each word.
-    pub fn of_words<'a>(words: impl IntoIterator<Item = &'a str>) -> Self {
-        let mut cells = Self { spaced: true, ..Self::default() };
-        words.into_iter().for_each(|word| cells.push_word(word));
+    pub fn of_words(words: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Self {
+        let mut cells = Self { spaced: true, codes: Vec::with_capacity(81), ..Self::default() };
+        words.into_iter().for_each(|word| cells.push_word(word.as_ref()));
         cells
     }
 
-    pub fn push_word(&mut self, word: &str) {
+    pub fn of_codes(codes: &[u8]) -> Self {
+        Self { codes: codes.into(), ..Self::default() }
+    }
+
+    pub fn join<'a>(parts: impl IntoIterator<Item = &'a Self>) -> Self {
+        let mut cells = Self::default();
+        for part in parts {
+            cells.codes.extend_from_slice(&part.codes);
+            cells.odd = cells.odd.or_else(|| part.odd.clone());
+            cells.spaced |= part.spaced;
+        }
+        cells
+    }
+
+    #[inline]
+    pub fn push_word(&mut self, word: &[u8]) {
         match code_of(word) {
             Some(code) => self.codes.push(code),
-            None => self.push_odd(word),
+            None => self.push_odd(&String::from_utf8_lossy(word)),
         }
     }
 
     fn push_odd(&mut self, text: &str) {
         self.codes.push(ODD);
         self.odd.get_or_insert_with(|| text.chars().take(20).collect());
-    }
-
-    pub fn append(&mut self, other: &Self) {
-        self.codes.extend_from_slice(&other.codes);
-        self.odd = self.odd.take().or_else(|| other.odd.clone());
-        self.spaced |= other.spaced;
     }
 
     /// Drops the first cell, which is a label.
@@ -157,6 +161,10 @@ impl Cells {
         self.codes.is_empty()
     }
 
+    pub fn has_odd(&self) -> bool {
+        self.codes.contains(&ODD)
+    }
+
     pub fn count(&self, test: impl Fn(u8) -> bool) -> usize {
         self.codes.iter().filter(|&&code| test(code)).count()
     }
@@ -168,6 +176,19 @@ impl Cells {
     /// The number of cells that a board in digits or numbers could hold.
     pub fn numerals(&self) -> usize {
         self.blanks() + self.count(|code| matches!(code, b'1'..=b'9' | NUMBER..=LAST_NUMBER))
+    }
+
+    /// The character of a line such as `---------`, which is all blanks or a rule.
+    pub fn filler(&self) -> Option<u8> {
+        let mut codes = self.codes.iter().copied().filter(|&code| code != EMPTY);
+        let first = codes.next().filter(|code| matches!(code, b'-' | b'_' | b'*'))?;
+        codes.all(|code| code == first).then_some(first)
+    }
+
+    /// Whether this is what programs write in a field that has no value.
+    pub fn is_missing(&self) -> bool {
+        let words: [&[u8]; 7] = [b"", b"-", b"na", b"<na>", b"nan", b"null", b"none"];
+        words.iter().any(|word| word.eq_ignore_ascii_case(self.codes.trim_ascii()))
     }
 
     /// One cell as the file has it.
@@ -192,21 +213,23 @@ impl Cells {
         let zeros = self.count(|code| code == b'0');
         let xs = self.count(|code| code | 0x20 == b'x');
         let other_blanks = self.blanks() - zeros;
-        // A symbol stands at most once in each row, so more zeros than rows are blanks.
-        let zero_is_value = side > 9 && (1..=side).contains(&zeros);
         let fits =
             |alphabet: Alphabet| self.codes.iter().all(|&code| alphabet.cell(code, side).is_some());
-        let is_zero_based = zero_is_value && other_blanks > 0;
+        // A symbol stands at most once in each row, so more zeros than rows are blanks.
+        let from_zero = zeros <= side && fits(Alphabet::FromZero);
+        let is_zero_based = match side {
+            // Small boards are seldom written so, and must have no sign of being in digits from 1.
+            ..=9 => from_zero && (1..other_blanks).contains(&zeros),
+            _ => (1..=side).contains(&zeros) && (other_blanks > 0 || from_zero && !self.spaced),
+        };
         // A letter or two on a small board is damage, not another alphabet.
-        let letters = fits(Alphabet::Letters)
-            && !is_zero_based
+        let letters = !is_zero_based
+            && fits(Alphabet::Letters)
             && (side > 9 || self.len() - self.blanks() >= side);
         if letters && side >= 24 && (1..other_blanks).contains(&xs) {
             return vec![Alphabet::Letters];
         }
-        let from_zero = side > 9 && zeros <= side && fits(Alphabet::FromZero);
-        let is_full_from_zero = zero_is_value && from_zero && !self.spaced;
-        let standard = fits(Alphabet::Standard) && !is_zero_based && !is_full_from_zero;
+        let standard = !is_zero_based && fits(Alphabet::Standard);
         let from_zero = from_zero && !(standard && zeros > 0);
         let all = [Alphabet::Standard, Alphabet::FromZero, Alphabet::Letters];
         let fitting = all.into_iter().zip([standard, from_zero, letters]);
@@ -238,6 +261,13 @@ impl Cells {
         })
     }
 
+    /// Whether this is a sound 4x4 board, and would conflict as one row of a 16x16.
+    pub fn speaks_for_4x4(&self) -> bool {
+        let repeats =
+            |&code: &u8| !is_blank(code) && code != EMPTY && self.count(|c| c == code) > 1;
+        self.len() == 16 && self.codes.iter().any(repeats) && self.is_clean()
+    }
+
     /// Whether there are enough cells of the right kind for this to be a board, damaged or not.
     pub fn is_boardlike(&self) -> bool {
         let len = self.len();
@@ -246,7 +276,8 @@ impl Cells {
         let stray = self.codes.iter().find(|&&code| !is_blank(code) && !code.is_ascii_digit());
         let explained = self.numerals() + stray.map_or(0, |&stray| self.count(|c| c == stray));
         len >= 12
-            && row::filler(self).is_none()
+            && !self.is_prose
+            && self.filler().is_none()
             && (self.numerals() * 5 >= len * 4
                 || symbols * 10 >= len * 9 && (len >= 90 || len >= 30 && self.blanks() * 3 >= len)
                 || len >= 30 && self.numerals() >= 8 && explained >= len

@@ -3,8 +3,10 @@
 use std::collections::VecDeque;
 
 use super::{
-    Draft, Entry, Error, Fault, Options, Sink,
     cells::{self, Cells, PENCILMARKS},
+    draft::{Draft, Fault, Form},
+    entry::{Entry, Error, Result, Sink},
+    options::Options,
     pair::Pairs,
 };
 use crate::{
@@ -18,93 +20,129 @@ const MAX_HELD_BYTES: usize = 8 << 20;
 /// A file that starts with this many rounded boards has lost them all.
 const MAX_ROUNDED: usize = 16;
 
+/// A record whose puzzle, and whose answer if it has one, [are plain](cells::is_plain).
+#[derive(Clone, Copy, Default)]
+pub(super) struct Plain<'a> {
+    pub id: &'a [u8],
+    pub puzzle: &'a [u8],
+    pub answer: Option<&'a [u8]>,
+}
+
+impl<'a> Plain<'a> {
+    #[inline]
+    pub fn alone(puzzle: &'a [u8]) -> Option<Self> {
+        cells::is_plain(puzzle).then_some(Self { puzzle, ..Self::default() })
+    }
+}
+
 pub(super) struct Decoder<'a> {
     options: &'a Options,
-    pairs: Pairs<'a>,
+    pub pairs: Pairs<'a>,
     entry: Entry,
     /// For each side, the alphabet of the latest board that fits only one.
     usual: [Option<Alphabet>; Shape::MAX_SIDE + 1],
+    /// Whether a plain board up to 9x9 can be taken as it stands.
+    is_standard: bool,
     /// A board that fits several alphabets, and those after it.
     held: VecDeque<Draft>,
     held_bytes: usize,
-    drafts: u64,
+    /// The number of boards so far, sound or not.
+    pub count: u64,
     rounded: u64,
+    /// The columns or keys that the options name, and that no board has had yet.
+    unseen: Vec<&'a String>,
 }
 
 impl<'a> Decoder<'a> {
     pub fn new(options: &'a Options, sink: &'a mut dyn Sink) -> Self {
-        Self {
-            options,
-            pairs: Pairs::new(options, sink),
-            entry: Entry::default(),
-            usual: [options.alphabet; _],
-            held: VecDeque::new(),
-            held_bytes: 0,
-            drafts: 0,
-            rounded: 0,
+        let (entry, usual, held, held_bytes, count, rounded) = Default::default();
+        let (pairs, is_standard) = (Pairs::new(options, sink), options.alphabet.is_none());
+        let unseen = options.carry.iter().chain(&options.answer_column).collect();
+        Self { options, pairs, entry, usual, is_standard, held, held_bytes, count, rounded, unseen }
+    }
+
+    /// The same as [`Self::push`], with no allocation for the commonest boards.
+    #[inline]
+    pub fn push_plain(&mut self, line: u64, plain: Plain, carried: Vec<Option<String>>) -> Result {
+        let Plain { id, puzzle, answer } = plain;
+        let id = if id.is_empty() { "".into() } else { String::from_utf8_lossy(id) };
+        let is_usual = self.is_standard && self.held.is_empty() && self.unseen.is_empty();
+        let Some(shape) = self.shape(puzzle.len()).ok().filter(|s| is_usual && s.side() <= 9)
+        else {
+            let (id, answer) = (id.into(), answer.map(Cells::of_codes));
+            return self.push(Draft {
+                id,
+                carried,
+                answer,
+                ..Draft::new(line, Cells::of_codes(puzzle))
+            });
+        };
+        let entry = &mut self.entry;
+        (entry.line, entry.shape, entry.lacks_answer) = (line, shape, false);
+        id.as_ref().clone_into(&mut entry.id);
+        entry.carried.clear();
+        entry.carried.extend(carried.into_iter().flatten());
+        let symbol = |&code: &u8| if code.wrapping_sub(b'1') < 9 { code } else { b'.' };
+        for (from, to) in [(puzzle, &mut entry.cells), (answer.unwrap_or(&[]), &mut entry.answer)] {
+            to.clear();
+            to.extend(from.iter().map(symbol));
         }
+        self.count += 1;
+        self.pairs.push(entry, Form::Record)
     }
 
-    /// The number of boards so far, sound or not.
-    pub fn count(&self) -> u64 {
-        self.drafts
-    }
-
-    pub fn push(&mut self, draft: &Draft) -> Result<(), Error> {
-        self.drafts += 1;
+    pub fn push(&mut self, draft: Draft) -> Result {
+        self.count += 1;
         self.rounded += u64::from(matches!(draft.fault, Some(Fault::Rounded(_))));
-        if let Some((side, alphabets)) = self.large_alphabets(draft)
+        if let Some((side, alphabets)) = self.alphabets(&draft)
             && let [only] = alphabets[..]
         {
             self.usual[side] = Some(only);
+            self.is_standard &= side > 9 || only == Alphabet::Standard;
         }
-        if self.held.is_empty() && !self.must_wait(draft) {
-            return self.emit(draft);
+        let carried = self.options.carry.iter().zip(&draft.carried).filter(|pair| pair.1.is_some());
+        let answered = self.options.answer_column.iter().filter(|_| draft.answer.is_some());
+        for seen in carried.map(|pair| pair.0).chain(answered) {
+            self.unseen.retain(|&name| name != seen);
         }
-        self.held.push_back(draft.clone());
         self.held_bytes += draft.size();
+        self.held.push_back(draft);
         if self.held.len() == MAX_ROUNDED {
             self.refuse_if_all_rounded()?;
         }
-        if self.held.len() >= MAX_HELD || self.held_bytes >= MAX_HELD_BYTES {
-            return self.release();
-        }
-        while let Some(draft) = self.held.pop_front() {
-            if self.must_wait(&draft) {
-                self.held.push_front(draft);
-                break;
-            }
+        self.release(self.held.len() >= MAX_HELD || self.held_bytes >= MAX_HELD_BYTES)
+    }
+
+    pub fn finish(&mut self) -> Result {
+        self.refuse_if_all_rounded()?;
+        self.release(true)?;
+        self.pairs.finish()?;
+        let lacks = |name| Err(Error::File(format!("no board has a column or key named {name:?}")));
+        self.unseen.first().map_or(Ok(()), lacks)
+    }
+
+    /// Sends on `all` the boards that are held, or those that later ones need not explain.
+    fn release(&mut self, all: bool) -> Result {
+        while self.held.front().is_some_and(|draft| all || !self.must_wait(draft))
+            && let Some(draft) = self.held.pop_front()
+        {
             self.held_bytes -= draft.size();
-            self.emit(&draft)?;
+            let mut entry = Entry { line: draft.line, ..Entry::default() };
+            if let Err(why) = self.decode(&draft, &mut entry) {
+                let cells = draft.puzzle.text().into_bytes();
+                entry = Entry { line: draft.line, cells, fault: Some(why), ..Entry::default() };
+            }
+            entry.carried = draft.carried.into_iter().map(Option::unwrap_or_default).collect();
+            entry.id = draft.id;
+            self.pairs.push(&mut entry, draft.form)?;
         }
         Ok(())
     }
 
-    pub fn flush(&mut self) -> Result<(), Error> {
-        self.pairs.flush()
-    }
-
-    /// Stops waiting for later boards to explain earlier ones.
-    pub fn settle(&mut self) -> Result<(), Error> {
-        self.release()?;
-        self.pairs.settle()
-    }
-
-    pub fn finish(&mut self) -> Result<(), Error> {
-        self.release()?;
-        self.pairs.finish()
-    }
-
-    fn release(&mut self) -> Result<(), Error> {
-        self.refuse_if_all_rounded()?;
-        self.held_bytes = 0;
-        std::mem::take(&mut self.held).iter().try_for_each(|draft| self.emit(draft))
-    }
-
-    fn refuse_if_all_rounded(&self) -> Result<(), Error> {
+    fn refuse_if_all_rounded(&self) -> Result {
         match self.held.front() {
-            Some(Draft { line, fault: Some(fault), .. }) if self.rounded == self.drafts => {
-                Err(Error::Line(*line, describe(fault)))
+            Some(Draft { line, fault: Some(fault), .. }) if self.rounded == self.count => {
+                Err(Error::Line(*line, fault.to_string()))
             }
             _ => Ok(()),
         }
@@ -113,20 +151,20 @@ impl<'a> Decoder<'a> {
     fn must_wait(&self, draft: &Draft) -> bool {
         let is_open =
             |(side, fitting): (usize, Vec<_>)| fitting.len() > 1 && self.usual[side].is_none();
-        self.rounded == self.drafts || self.large_alphabets(draft).is_some_and(is_open)
+        self.rounded == self.count
+            || draft.puzzle.len() > 81 && self.alphabets(draft).is_some_and(is_open)
     }
 
-    /// The side of a board above 9x9 and the alphabets that it fits, unless the user named one.
-    #[inline]
-    fn large_alphabets(&self, draft: &Draft) -> Option<(usize, Vec<Alphabet>)> {
-        if draft.puzzle.len() <= 81 || draft.fault.is_some() || self.options.alphabet.is_some() {
+    /// The side of a board and the alphabets that it fits, unless the user named one.
+    fn alphabets(&self, draft: &Draft) -> Option<(usize, Vec<Alphabet>)> {
+        if draft.fault.is_some() || self.options.alphabet.is_some() {
             return None;
         }
         let side = Shape::for_cells(draft.puzzle.len())?.side();
         let mut fitting = draft.puzzle.alphabets(side);
-        if fitting.len() > 1
-            && draft.answer.len() == draft.puzzle.len()
-            && let [only] = draft.answer.alphabets(side)[..]
+        if let Some(answer) = draft.answer.as_ref().filter(|a| a.len() == draft.puzzle.len())
+            && fitting.len() > 1
+            && let [only] = answer.alphabets(side)[..]
             && fitting.contains(&only)
         {
             fitting = vec![only];
@@ -134,57 +172,39 @@ impl<'a> Decoder<'a> {
         Some((side, fitting))
     }
 
-    fn emit(&mut self, draft: &Draft) -> Result<(), Error> {
-        self.entry.line = draft.line;
-        self.entry.id.clone_from(&draft.id);
-        self.entry.cells.clear();
-        self.entry.marks.clear();
-        self.entry.answer.clear();
-        self.entry.fault = self.decode(draft).err();
-        if self.entry.fault.is_some() {
-            self.entry.cells = draft.puzzle.text().into_bytes();
-            self.entry.marks.clear();
-            self.entry.answer.clear();
-        }
-        self.pairs.push(&self.entry, draft.form)
-    }
-
-    fn decode(&mut self, draft: &Draft) -> Result<(), String> {
-        let Draft { puzzle, answer, .. } = draft;
+    fn decode(&self, draft: &Draft, entry: &mut Entry) -> Result<(), String> {
+        let puzzle = &draft.puzzle;
         if let Some(fault) = &draft.fault {
-            return Err(describe(fault));
+            return Err(fault.to_string());
         }
-        if draft.is_small && self.options.alphabet.is_none() {
-            self.entry.shape = self.shape(puzzle.len())?;
-            self.entry.symbols = Symbols::default();
-            let symbol = |&code: &u8| if code.wrapping_sub(b'1') < 9 { code } else { b'.' };
-            self.entry.cells.extend(puzzle.codes.iter().map(symbol));
-        } else if puzzle.len().abs_diff(PENCILMARKS) < 40 {
-            self.entry.shape = self.shape(81)?;
-            self.entry.symbols = Symbols::default();
-            read_marks(puzzle, &mut self.entry)?;
+        if puzzle.len().abs_diff(PENCILMARKS) < 40 {
+            entry.shape = self.shape(81).map_err(|error| error.to_string())?;
+            read_marks(puzzle, entry)?;
         } else {
-            self.entry.shape = self.shape(puzzle.len())?;
-            self.entry.symbols = self.symbols(puzzle, self.entry.shape.side());
-            translate(puzzle, self.entry.shape, self.entry.symbols, &mut self.entry.cells)?;
+            entry.shape = self.shape(puzzle.len()).map_err(|error| error.to_string())?;
+            entry.symbols = self.symbols(puzzle, entry.shape.side());
+            entry.cells = translate(puzzle, entry.shape, entry.symbols)?;
+            entry.marks.clone_from(&draft.marks);
         }
-        if self.options.answers && !answer.is_empty() {
-            let Entry { shape, symbols, .. } = self.entry;
-            translate(answer, shape, symbols, &mut self.entry.answer)
-                .map_err(|why| format!("in the answer, {why}"))?;
+        match draft.answer.as_ref().filter(|_| self.options.answers) {
+            Some(answer) if answer.is_missing() => entry.lacks_answer = true,
+            Some(answer) => {
+                entry.answer = translate(answer, entry.shape, entry.symbols)
+                    .map_err(|why| format!("in the answer, {why}"))?;
+            }
+            None => {}
         }
         Ok(())
     }
 
     #[inline]
-    fn shape(&self, cells: usize) -> Result<Shape, String> {
+    fn shape(&self, cells: usize) -> Result<Shape, BoardError> {
         let stated = self.options.boxes.iter().min_by_key(|shape| shape.cells().abs_diff(cells));
         match stated {
             Some(&shape) if shape.cells() == cells => Ok(shape),
             Some(&shape) => Err(BoardError::CellCount { cells, shape }),
             None => Shape::for_cells(cells).ok_or_else(|| BoardError::for_cell_count(cells)),
         }
-        .map_err(|error| error.to_string())
     }
 
     fn symbols(&self, puzzle: &Cells, side: usize) -> Symbols {
@@ -194,9 +214,6 @@ impl<'a> Decoder<'a> {
     }
 
     fn alphabet(&self, puzzle: &Cells, side: usize) -> Alphabet {
-        if side <= 9 && cells::is_small(&puzzle.codes, side as u8) {
-            return Alphabet::Standard;
-        }
         let fitting = puzzle.alphabets(side);
         let usual = self.usual[side].filter(|usual| fitting.contains(usual));
         usual.or(fitting.first().copied()).unwrap_or_else(|| {
@@ -210,24 +227,14 @@ impl<'a> Decoder<'a> {
     }
 }
 
-fn describe(fault: &Fault) -> String {
-    match fault {
-        Fault::Other(why) => why.clone(),
-        Fault::Rounded(text) => format!(
-            "a spreadsheet turned the puzzle into the number {text}, and its cells are lost: \
-             import the column as text, and save the file again"
-        ),
-    }
-}
-
-/// Writes `cells` in the API's symbols.
-fn translate(cells: &Cells, shape: Shape, from: Symbols, out: &mut Vec<u8>) -> Result<(), String> {
+/// `cells` in the API's symbols.
+fn translate(cells: &Cells, shape: Shape, from: Symbols) -> Result<Vec<u8>, String> {
     let side = shape.side();
     if cells.len() != shape.cells() {
         return Err(BoardError::CellCount { cells: cells.len(), shape }.to_string());
     }
-    for (i, &code) in cells.codes.iter().enumerate() {
-        let cell = from.alphabet.cell(code, side).ok_or_else(|| {
+    let symbol = |(i, &code): (usize, &u8)| {
+        from.alphabet.cell(code, side).map(symbols::symbol).ok_or_else(|| {
             let (symbol, row, column) = (cells.text_of(i), i / side + 1, i % side + 1);
             format!(
                 "'{}' at row {row}, column {column} is not a symbol of a {side}x{side} board: \
@@ -235,10 +242,9 @@ fn translate(cells: &Cells, shape: Shape, from: Symbols, out: &mut Vec<u8>) -> R
                 symbol.escape_debug(),
                 range(from, shape),
             )
-        })?;
-        out.push(symbols::symbol(cell));
-    }
-    Ok(())
+        })
+    };
+    cells.codes.iter().enumerate().map(symbol).collect()
 }
 
 /// The symbols of a shape, for messages.
@@ -271,11 +277,7 @@ fn read_marks(text: &Cells, entry: &mut Entry) -> Result<(), String> {
             }
         }
         entry.marks.push(set);
-        entry.cells.push(symbols::symbol(if set.is_power_of_two() {
-            set.ilog2() as u8 + 1
-        } else {
-            0
-        }));
+        entry.cells.push(if set.is_power_of_two() { b'1' + set.ilog2() as u8 } else { b'.' });
     }
     Ok(())
 }

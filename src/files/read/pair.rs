@@ -3,120 +3,144 @@
 //! Grids and labelled boards always pair up. Others do so only in a file that starts with puzzles
 //! and their solutions in turn, because elsewhere a full board is as likely to be a case of its own.
 
-use super::{Entry, Error, Form, Layout, Options, Sink};
+use super::{
+    draft::Form,
+    entry::{Entry, Error, Result, Sink},
+    options::{Layout, Options},
+    source::Pause,
+};
 
 pub(super) struct Pairs<'a> {
     sink: &'a mut dyn Sink,
-    wants_answers: bool,
-    /// Whether one-line boards pair up, once the start of the file has shown it.
+    options: &'a Options,
+    /// Whether one-line boards pair up, once the first of them have shown it.
     lines_pair: Option<bool>,
-    start: Vec<Entry>,
-    /// The puzzle that the next board may answer, and whether the sink has it yet.
+    first_lines: Vec<Entry>,
+    /// The puzzle that the next board may answer, and whether the sink has it already.
     last: Option<(Entry, bool)>,
-    has_paired: bool,
+    has_answers: bool,
 }
 
 impl<'a> Pairs<'a> {
-    pub fn new(options: &Options, sink: &'a mut dyn Sink) -> Self {
-        Self {
-            sink,
-            wants_answers: options.answers,
-            lines_pair: (options.layout == Some(Layout::Lines)).then_some(false),
-            start: Vec::new(),
-            last: None,
-            has_paired: false,
-        }
+    pub fn new(options: &'a Options, sink: &'a mut dyn Sink) -> Self {
+        let by_layout = (options.layout == Some(Layout::Lines)).then_some(false);
+        let lines_pair = options.answers_below.then_some(true).or(by_layout);
+        let has_answers = options.answers_below || options.answer_column.is_some();
+        Self { sink, options, lines_pair, first_lines: Vec::new(), last: None, has_answers }
     }
 
     #[inline]
-    pub fn push(&mut self, entry: &Entry, form: Form) -> Result<(), Error> {
+    pub fn push(&mut self, entry: &mut Entry, form: Form) -> Result {
         match (form, self.lines_pair) {
             (Form::Record, Some(false)) => {
-                self.drop_last()?;
-                self.sink.take(entry)
+                self.end_last()?;
+                self.send(entry)
             }
             (Form::Record, None) => {
-                self.start.push(entry.clone());
-                if self.start.len() == 4 || self.start.len() == 2 && !self.start_alternates() {
-                    self.end_start()?;
+                self.first_lines.push(entry.clone());
+                match &self.first_lines[..] {
+                    [_] => self.hold(entry),
+                    [puzzle, full] if completes(full, puzzle) => Ok(()),
+                    [_, _, puzzle] if is_unanswered(puzzle) => Ok(()),
+                    _ => self.end_first_lines(),
                 }
-                Ok(())
             }
             _ => {
-                self.end_start()?;
+                self.end_first_lines()?;
                 self.join(entry, form)
             }
         }
     }
 
-    pub fn flush(&mut self) -> Result<(), Error> {
-        self.sink.flush()
-    }
-
-    /// Sends what is held, unless the file has shown that an answer will follow.
-    pub fn settle(&mut self) -> Result<(), Error> {
-        self.end_start()?;
-        if !(self.wants_answers && self.has_paired)
-            && let Some((puzzle, is_sent @ false)) = &mut self.last
+    /// Lets out what can go while the input is silent. A writer that has sent no answer so far, and
+    /// stays silent after a puzzle, is waiting for the verdict on it.
+    pub fn pause(&mut self, pause: Pause) -> Result {
+        if let Some((puzzle, is_sent @ false)) = &mut self.last
+            && pause == Pause::Long
+            && !self.has_answers
+            && self.first_lines.len() < 2
         {
             *is_sent = true;
             self.sink.take(puzzle)?;
         }
-        self.flush()
+        self.sink.flush()
     }
 
-    pub fn finish(&mut self) -> Result<(), Error> {
-        self.end_start()?;
-        self.drop_last()
+    pub fn finish(&mut self) -> Result {
+        self.end_first_lines()?;
+        self.end_last()
     }
 
-    fn start_alternates(&self) -> bool {
-        self.start.chunks(2).all(|pair| matches!(pair, [puzzle, full] if completes(full, puzzle)))
-    }
-
-    fn end_start(&mut self) -> Result<(), Error> {
-        if !self.start.is_empty() {
-            self.lines_pair = Some(self.start_alternates());
+    fn end_first_lines(&mut self) -> Result {
+        let mut lines = std::mem::take(&mut self.first_lines);
+        if lines.is_empty() {
+            return Ok(());
         }
-        std::mem::take(&mut self.start).iter().try_for_each(|entry| self.push(entry, Form::Record))
+        let is_pair = |pair: &[Entry]| matches!(pair, [puzzle, full] if completes(full, puzzle));
+        self.lines_pair = Some(lines.chunks(2).all(is_pair));
+        lines[1..].iter_mut().try_for_each(|entry| self.push(entry, Form::Record))
     }
 
-    fn join(&mut self, entry: &Entry, form: Form) -> Result<(), Error> {
+    fn join(&mut self, entry: &mut Entry, form: Form) -> Result {
+        let is_named = form == Form::Answer || self.options.answers_below;
         let is_answered = |(puzzle, _): &mut (Entry, bool)| {
-            completes(entry, puzzle) || form == Form::Answer && fills(entry, puzzle)
+            completes(entry, puzzle) || is_named && fills(entry, puzzle)
         };
-        let Some((mut puzzle, is_sent)) = self.last.take_if(is_answered) else {
-            self.drop_last()?;
-            self.last = Some((entry.clone(), false));
-            return Ok(());
-        };
-        self.has_paired = true;
-        if self.wants_answers {
-            puzzle.answer.clone_from(&entry.cells);
-        } else if is_sent {
-            return Ok(());
+        match self.last.take_if(is_answered) {
+            None => self.hold(entry),
+            Some(_) if !self.options.answers => Ok(()),
+            Some((puzzle, false)) => {
+                self.send(&mut Entry { answer: entry.cells.clone(), ..puzzle })
+            }
+            Some((Entry { line, .. }, true)) => {
+                let why = format!(
+                    "this answer came after the puzzle on line {line} had been judged alone: \
+                     pass --answers-below to wait for each answer"
+                );
+                Err(Error::Line(entry.line, why))
+            }
         }
-        self.sink.take(&puzzle)
+    }
+
+    /// Remembers a puzzle for the next board. Only a job that judges answers waits for that.
+    fn hold(&mut self, entry: &mut Entry) -> Result {
+        self.end_last()?;
+        let waits = self.options.answers && is_unanswered(entry);
+        self.last = Some((entry.clone(), !waits));
+        if waits { Ok(()) } else { self.send(entry) }
     }
 
     #[inline]
-    fn drop_last(&mut self) -> Result<(), Error> {
+    fn end_last(&mut self) -> Result {
         if self.last.is_some()
-            && let Some((puzzle, false)) = self.last.take()
+            && let Some((mut puzzle, false)) = self.last.take()
         {
-            return self.sink.take(&puzzle);
+            return self.send(&mut puzzle);
         }
         Ok(())
     }
+
+    #[inline]
+    fn send(&mut self, entry: &mut Entry) -> Result {
+        entry.lacks_answer |= self.has_answers && is_unanswered(entry);
+        self.has_answers |= !entry.answer.is_empty();
+        self.sink.take(entry)
+    }
+}
+
+/// Whether `entry` is a puzzle, and its own record has no place for an answer.
+fn is_unanswered(entry: &Entry) -> bool {
+    entry.answer.is_empty()
+        && !entry.lacks_answer
+        && entry.fault.is_none()
+        && entry.cells.contains(&b'.')
 }
 
 /// Whether `full` is a full board, and `puzzle` one of its size that still needs an answer.
 fn fills(full: &Entry, puzzle: &Entry) -> bool {
-    full.fault.is_none()
-        && puzzle.fault.is_none()
+    is_unanswered(puzzle)
+        && full.fault.is_none()
         && full.shape == puzzle.shape
-        && puzzle.answer.is_empty()
-        && puzzle.cells.contains(&b'.')
         && !full.cells.contains(&b'.')
 }
 

@@ -1,344 +1,157 @@
-//! Classes each line of a file, and hands it to the reader of its layout.
+//! Text with numbered lines, which a parser may look ahead in. Every line end becomes LF.
 
-use super::{
-    Draft, Error, Layout, MAX_LINE, Options, caption,
-    cells::{self, Cells},
-    decode::Decoder,
-    grid::Grids,
-    json::{self, Start},
-    line::{self, LineBoards},
-    lines::{Lines, Step},
-    row::{self, Break, Row},
-    source::Wait,
-    table::Table,
-    wide::{Wide, is_wide},
+use std::{
+    collections::VecDeque,
+    io::{self, BufRead, Read},
 };
 
-pub(super) fn read<'a>(
-    mut lines: Lines<'_>,
-    options: &'a Options,
-    out: Decoder<'a>,
-) -> Result<(), Error> {
-    let mut reader = Reader {
-        options,
-        out,
-        draft: Draft::default(),
-        boards: LineBoards::default(),
-        table: None,
-        wide: None,
-        unfinished: None,
-        grids: Grids::new(options),
-        last: Last::Blank,
-        has_captions: false,
-        has_records: false,
-        first_text: None,
-    };
-    let read = reader.read(&mut lines).and_then(|()| reader.close());
-    if read.is_err() {
-        // Whole grids before the error still count, but the error is what is reported.
-        reader.settle().ok();
-    }
-    read.and(reader.out.finish())?;
-    if reader.out.count() > 0 {
-        return Ok(());
-    }
-    Err(Error::File(match (&options.column, reader.first_text) {
-        (Some(column), Some(_)) => format!("no board found in a column named {column:?}"),
-        (_, Some((line, text))) => format!("no board found; line {line} starts {text:?}"),
-        (_, None) => "no board found: the file is empty, or has only comments".into(),
-    }))
+use memchr::{memchr, memchr_iter};
+
+use super::row::simplify;
+
+/// The longest line, and the longest value in JSON or XML, in bytes.
+pub(super) const MAX_LINE: usize = 1 << 20;
+/// The most lines to look ahead. They also start within [`MAX_LINE`] bytes.
+const MAX_AHEAD: usize = 1024;
+const CHUNK: usize = 128 << 10;
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+pub(super) struct Text<'a> {
+    /// None once it has ended or failed.
+    source: Option<Box<dyn Read + 'a>>,
+    /// The error that cut the text short.
+    pub failure: Option<io::Error>,
+    buffer: Vec<u8>,
+    /// The bounds of the unread text in the buffer.
+    start: usize,
+    end: usize,
+    /// Where each line that has been looked at ends.
+    ends: VecDeque<usize>,
+    /// The number of the current line, from 1.
+    pub number: u64,
+    after_cr: bool,
 }
 
-/// What the line before was.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Last {
-    Blank,
-    Text,
-    Board,
-    Other,
-}
-
-struct Reader<'a> {
-    options: &'a Options,
-    out: Decoder<'a>,
-    /// The memory for plain boards.
-    draft: Draft,
-    boards: LineBoards,
-    table: Option<Table>,
-    wide: Option<Wide>,
-    /// A record of the table that has a quoted field still open, and its first line.
-    unfinished: Option<(u64, String)>,
-    grids: Grids,
-    last: Last,
-    /// The first one-line board had a caption, so others may too.
-    has_captions: bool,
-    /// There have been lines of JSON.
-    has_records: bool,
-    first_text: Option<(u64, String)>,
-}
-
-impl Reader<'_> {
-    fn read(&mut self, lines: &mut Lines<'_>) -> Result<(), Error> {
-        loop {
-            match lines.advance()? {
-                Step::Line if self.read_plain(lines.number(), lines.line())? => {}
-                Step::Line => self.read_line(lines)?,
-                Step::Overlong if matches!(lines.line().trim_ascii(), [b'[' | b'{', ..]) => {
-                    self.close()?;
-                    json::read_document(lines, self.options, &mut self.out)?;
-                }
-                Step::Overlong => {
-                    let why = "this line is longer than the limit of 1 MiB";
-                    return Err(Error::Line(lines.number(), why.into()));
-                }
-                Step::Wait(Wait::Long) if lines.ahead().is_empty() => self.settle()?,
-                Step::Wait(_) => self.out.flush()?,
-                Step::End => return Ok(()),
-            }
-        }
+impl<'a> Text<'a> {
+    pub fn new(source: Box<dyn Read + 'a>) -> Self {
+        let (failure, buffer, start, end, ends, after_cr) = Default::default();
+        Self { source: Some(source), failure, buffer, start, end, ends, number: 1, after_cr }
     }
 
-    /// Reads the commonest lines with no allocation, and says whether this was one.
+    /// The line that is `ahead` of the current one, unless the text ends or exceeds a limit first.
     #[inline]
-    fn read_plain(&mut self, number: u64, line: &[u8]) -> Result<bool, Error> {
-        if self.last != Last::Board || self.unfinished.is_some() {
-            return Ok(false);
+    pub fn line(&mut self, ahead: usize) -> Option<&[u8]> {
+        while self.ends.len() <= ahead {
+            self.find_end()?;
         }
-        let is_alone = || line.len() > 16 || self.grids.has_small_lines;
-        let found = match &self.table {
-            None if cells::is_plain(line) => is_alone().then_some((&line[..0], line)),
-            _ if self.options.answers => None,
-            Some(table) => table.as_usual(line),
-            None => self.boards.as_usual(line),
-        };
-        let Some((id, puzzle)) = found else { return Ok(false) };
-        self.draft.refill(number, id, puzzle);
-        self.out.push(&self.draft).map(|()| true)
+        let start = if ahead == 0 { self.start } else { self.ends[ahead - 1] + 1 };
+        let line = &self.buffer[start..self.ends[ahead]];
+        // Files that were joined have byte-order marks in the middle too.
+        Some(line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line))
     }
 
-    fn read_line(&mut self, lines: &mut Lines<'_>) -> Result<(), Error> {
-        let number = lines.number();
-        let text = String::from_utf8_lossy(lines.line()).into_owned();
-        if self.continue_record(&text)? {
-            return Ok(());
+    /// The same as a string, with look-alikes of ASCII replaced.
+    pub fn string(&mut self, ahead: usize) -> Option<String> {
+        self.line(ahead).map(simplify)
+    }
+
+    /// The current line as a string, or the start of one that is too long.
+    pub fn head(&mut self) -> Option<String> {
+        let line = self.string(0);
+        let unread = &self.buffer[self.start..self.end];
+        if unread.starts_with(BYTE_ORDER_MARK) {
+            self.start += BYTE_ORDER_MARK.len();
         }
-        let simple = row::simplify(text.as_str().into());
-        let trimmed = simple.trim();
-        let is_bound = self.table.as_ref().is_some_and(Table::is_bound);
-        if self.is_comment(trimmed) {
-            self.grids.part(Break::Gap);
-            return Ok(());
+        line.or_else(|| (unread.len() > MAX_LINE).then(|| simplify(&unread[..1024])))
+    }
+
+    /// Passes over lines that have been looked at.
+    #[inline]
+    pub fn skip(&mut self, lines: usize) {
+        for _ in 0..lines {
+            self.start = self.ends.pop_front().map_or(self.start, |end| end + 1);
+            self.number += 1;
         }
-        if self.table.as_ref().is_some_and(|table| table.is_unfinished(&text)) {
-            self.unfinished = Some((number, text));
-            return Ok(());
-        }
-        let list = caption::assigned(trimmed).filter(|_| !is_bound);
-        let is_object = json::is_object(trimmed);
-        let row =
-            (!is_bound && !is_object && self.options.column.is_none() && !row::is_rule(trimmed))
-                .then(|| Row::parse(number, list.unwrap_or(&simple)))
-                .flatten();
-        if row.is_none() && trimmed.chars().all(|c| c.is_whitespace() || ",;\"".contains(c)) {
-            self.grids.part(Break::Gap);
-            self.last = Last::Blank;
-            return Ok(());
-        }
-        self.first_text.get_or_insert_with(|| (number, trimmed.chars().take(40).collect()));
-        if let Some(row) = row {
-            return self.read_row(row);
-        }
-        if !is_bound && (self.grids.is_empty() || is_object) {
-            match json::start(list.unwrap_or(trimmed), lines.ahead(), self.has_records) {
-                Start::Text => {}
-                Start::Document if list.is_some() => {}
-                Start::Record => {
-                    self.close()?;
-                    (self.has_records, self.last) = (true, Last::Other);
-                    let record = list.unwrap_or(&text);
-                    return json::read_record(number, record, self.options, &mut self.out);
-                }
-                Start::Document => {
-                    self.close()?;
-                    self.last = Last::Other;
-                    return json::read_document(lines, self.options, &mut self.out);
-                }
+    }
+
+    /// The unread text, for markup that is not divided by lines. It has more than `seen` bytes if
+    /// the file does.
+    pub fn unread(&mut self, seen: usize) -> &[u8] {
+        while self.end - self.start <= seen && self.fill() {}
+        &self.buffer[self.start..self.end]
+    }
+
+    #[inline]
+    fn find_end(&mut self) -> Option<()> {
+        let offset = self.ends.back().map_or(0, |end| end + 1 - self.start);
+        let mut seen = 0;
+        while seen <= MAX_LINE && offset <= MAX_LINE && self.ends.len() < MAX_AHEAD {
+            let start = self.start + offset;
+            if let Some(more) = memchr(b'\n', &self.buffer[start + seen..self.end]) {
+                return (seen + more <= MAX_LINE).then(|| self.ends.push_back(start + seen + more));
+            }
+            seen = self.end - start;
+            if seen <= MAX_LINE && !self.fill() {
+                break;
             }
         }
-        if row::is_rule(trimmed) || trimmed.starts_with("```") {
-            self.last = Last::Blank;
-            return Ok(());
-        }
-        self.read_record(number, &text)
+        None
     }
 
-    fn is_comment(&mut self, text: &str) -> bool {
-        let Some(rest) = text.strip_prefix(['#', '%']).or(text.strip_prefix("//")) else {
-            return false;
-        };
-        // An id such as #12 does not make its row a comment.
-        let is_row = self.wide.is_some() && is_wide(text)
-            || self.table.as_mut().is_some_and(|table| table.has_board(text));
-        rest.starts_with(' ') || !is_row
-    }
-
-    fn read_row(&mut self, row: Row) -> Result<(), Error> {
-        if row.is_vacant() && (self.grids.is_empty() && self.last == Last::Board || self.is_lines())
-        {
-            return Ok(());
+    /// Reads on, and says whether there was anything to read. The last line gets an end.
+    fn fill(&mut self) -> bool {
+        let Some(source) = &mut self.source else { return false };
+        if self.buffer.len() - self.end < CHUNK / 2 {
+            self.buffer.copy_within(self.start..self.end, 0);
+            self.ends.iter_mut().for_each(|end| *end -= self.start);
+            (self.start, self.end) = (0, self.end - self.start);
+            self.buffer.resize(self.buffer.len().max(self.end + CHUNK), 0);
         }
-        if !row.is_vacant() {
-            self.table = None;
-        }
-        // A count may head a list of boards, but among them it is a board cut short.
-        if self.is_lines() && !row.is_number || row.is_number && self.last == Last::Board {
-            return self.push(&Draft::new(row.line, row.cells));
-        }
-        if self.grids.has_small_lines && self.grids.is_empty() && row.cells.digits().is_some() {
-            return self.push(&Draft::new(row.line, row.cells));
-        }
-        self.last = Last::Other;
-        self.with_grids(|grids, drafts| grids.push(row, drafts))?;
-        // Once they are known for what they are, 4x4 lines need not wait for more.
-        if self.grids.has_small_lines {
-            self.grids_if_whole()?;
-        }
-        Ok(())
-    }
-
-    /// Reads a line that is no row: a header, a board among other fields, or a caption.
-    fn read_record(&mut self, number: u64, text: &str) -> Result<(), Error> {
-        let column = self.options.column.as_deref();
-        let simple = row::simplify(text.into());
-        let trimmed = simple.trim();
-        if trimmed.starts_with('<') && self.table.is_none() {
-            let drafts = trimmed.split('<').filter_map(|element| line::in_element(number, element));
-            drafts.into_iter().try_for_each(|draft| self.push(&draft))?;
-            self.grids.part(Break::Text);
-            self.last = Last::Blank;
-            return Ok(());
-        }
-        if column.is_none()
-            && let Some(wide) = Wide::from_header(text)
-        {
-            (self.wide, self.table, self.last) = (Some(wide), None, Last::Other);
-            self.grids.part(Break::Text);
-            return Ok(());
-        }
-        if let Some(wide) = self.wide.as_mut().filter(|_| is_wide(text)) {
-            let draft = wide.parse(number, text).filter(|_| !caption::is_totals(trimmed));
-            return draft.map_or(Ok(()), |draft| self.push(&draft));
-        }
-        let is_header = |table: &mut Table| !table.is_bound() || table.has_headings(text);
-        if self.table.as_mut().is_none_or(is_header)
-            && let Some(table) = Table::from_header(text, column)
-        {
-            (self.table, self.wide) = (Some(table), None);
-            self.grids.part(Break::Text);
-            self.last = Last::Other;
-            return Ok(());
-        }
-        if let (None, Some(column)) = (&self.table, column) {
-            let has_board = !matches!(self.boards.parse(number, &simple), Ok(None));
-            self.table = Table::from_row(text, column).filter(|_| has_board);
-        }
-        let mut draft = match &mut self.table {
-            Some(table) => table.parse(number, text)?,
-            None => None,
-        };
-        if draft.is_none() && column.is_none() {
-            draft = self.boards.parse(number, &simple)?;
-            self.table.take_if(|table| draft.is_some() && !table.is_bound());
-        }
-        match draft {
-            Some(draft) if caption::is_totals(trimmed) && !draft.puzzle.is_open() => Ok(()),
-            Some(draft) => self.push(&draft),
-            None => self.read_caption(number, trimmed),
-        }
-    }
-
-    /// Passes over text, unless it stands where a board should.
-    fn read_caption(&mut self, number: u64, text: &str) -> Result<(), Error> {
-        let cells = Cells::of_chars(text);
-        if row::filler(&cells).is_some_and(|filler| {
-            // It is a rule, unless this file writes its blanks that way.
-            cells.digits().is_none() || !self.draft.puzzle.codes.contains(&filler)
-        }) {
-            return Ok(());
-        }
-        let is_cells = cells.numerals() == cells.len();
-        let fills_a_board = cells.len() == 81 && !text.contains([' ', ',', ';', ':', '\t']);
-        if fills_a_board || is_cells && (self.last == Last::Board || cells.digits().is_some()) {
-            return self.push(&Draft::new(number, cells));
-        }
-        let is_among_boards = self.last == Last::Board && !self.has_captions || self.has_records;
-        if is_among_boards && !caption::is_label(text) {
-            return self.push(&Draft::damaged(number, cells, "this line has no board".into()));
-        }
-        self.grids.part(caption::meaning(text));
-        self.last = if is_cells || caption::is_heading(text) { Last::Other } else { Last::Text };
-        Ok(())
-    }
-
-    /// Adds a line to the unfinished record, and says whether it belonged there.
-    fn continue_record(&mut self, text: &str) -> Result<bool, Error> {
-        let (Some((number, mut record)), Some(table)) = (self.unfinished.take(), &mut self.table)
-        else {
-            return Ok(false);
-        };
-        // A stray quote must not swallow the rows after it.
-        let is_row = text.matches('"').count().is_multiple_of(2) && table.has_board(text);
-        let belongs = !is_row && record.len() + text.len() < MAX_LINE / 16;
-        if belongs {
-            record = record + "\n" + text;
-            if table.is_unfinished(&record) {
-                self.unfinished = Some((number, record));
-                return Ok(true);
+        match source.read(&mut self.buffer[self.end..]) {
+            Ok(0) => {
+                self.source = None;
+                self.buffer[self.end] = b'\n';
+                self.end += usize::from(!self.buffer[self.start..self.end].ends_with(b"\n"));
             }
+            Ok(count) => self.accept(count),
+            Err(error) => (self.source, self.failure) = (None, Some(error)),
         }
-        self.read_record(number, &record).map(|()| belongs)
+        true
     }
 
-    fn is_lines(&self) -> bool {
-        self.options.layout == Some(Layout::Lines)
-    }
-
-    /// Sends on a one-line board, after any grids before it.
-    fn push(&mut self, draft: &Draft) -> Result<(), Error> {
-        self.with_grids(Grids::close)?;
-        self.has_captions |= self.out.count() == 0 && self.last == Last::Text;
-        self.last = Last::Board;
-        self.draft.puzzle.codes.clone_from(&draft.puzzle.codes);
-        self.out.push(draft)
-    }
-
-    fn with_grids(
-        &mut self,
-        step: impl FnOnce(&mut Grids, &mut Vec<Draft>) -> Result<(), Error>,
-    ) -> Result<(), Error> {
-        let mut drafts = Vec::new();
-        let stepped = step(&mut self.grids, &mut drafts);
-        drafts.iter().try_for_each(|draft| self.out.push(draft))?;
-        stepped
-    }
-
-    fn grids_if_whole(&mut self) -> Result<(), Error> {
-        self.with_grids(|grids, drafts| {
-            grids.close_if_whole(drafts);
-            Ok(())
-        })
-    }
-
-    /// Answers what can be answered while the input is silent.
-    fn settle(&mut self) -> Result<(), Error> {
-        self.grids_if_whole()?;
-        self.out.settle()
-    }
-
-    fn close(&mut self) -> Result<(), Error> {
-        if let Some((number, record)) = self.unfinished.take() {
-            self.read_record(number, &record)?;
+    /// Adds bytes that have been read to the text, with LF for CR and for CRLF.
+    fn accept(&mut self, count: usize) {
+        let new = &mut self.buffer[self.end..self.end + count];
+        let was_cr = std::mem::replace(&mut self.after_cr, new[count - 1] == b'\r');
+        let (mut from, mut kept) = (usize::from(was_cr && new[0] == b'\n'), 0);
+        for cr in memchr_iter(b'\r', new).collect::<Vec<_>>() {
+            new[cr] = b'\n';
+            new.copy_within(from..=cr, kept);
+            kept += cr + 1 - from;
+            from = cr + 1 + usize::from(new.get(cr + 1) == Some(&b'\n'));
         }
-        self.with_grids(Grids::close)
+        if from > kept {
+            new.copy_within(from.., kept);
+        }
+        self.end += kept + count - from;
+    }
+}
+
+impl BufRead for Text<'_> {
+    fn fill_buf(&mut self) -> io::Result<&[u8]> {
+        Ok(self.unread(0))
+    }
+
+    fn consume(&mut self, count: usize) {
+        let passed = &self.buffer[self.start..self.start + count];
+        self.number += passed.iter().filter(|&&byte| byte == b'\n').count() as u64;
+        self.start += count;
+        self.ends.clear();
+    }
+}
+
+impl Read for Text<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.unread(0).read(buffer).inspect(|&count| self.consume(count))
     }
 }

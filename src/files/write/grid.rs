@@ -14,7 +14,8 @@ pub(super) fn draw(subject: &Subject<'_>, report: &impl Report, colour: bool, ou
     let board = Some(report.board(subject)).filter(|board| board.len() == shape.cells());
     let board = board.unwrap_or(subject.puzzle);
     let in_conflict = report.conflicts().iter().flat_map(|conflict| conflict.cells);
-    let wrong: Vec<_> = in_conflict.chain(report.changed_clues()).map(|&c| c as usize).collect();
+    let wrong = in_conflict.chain(report.changed_clues()).chain(report.mistakes());
+    let wrong: Vec<_> = wrong.map(|&c| c as usize).collect();
     let style = |cell: usize| match board[cell] {
         _ if !colour => Style::new(),
         _ if wrong.contains(&cell) => WRONG,

@@ -9,12 +9,12 @@ mod solved;
 mod tests;
 mod validated;
 
-use std::borrow::Cow;
+use std::{borrow::Cow, iter::repeat};
 
 pub(crate) use explained::{Explained, Step};
 pub(crate) use generated::Generated;
 pub(crate) use solved::{Rating, Solved, Stats};
-pub(crate) use validated::Validated;
+pub(crate) use validated::{Mistakes, Validated};
 
 use self::record::{Record, Syntax};
 use super::Symbols;
@@ -40,6 +40,8 @@ pub(crate) struct Subject<'a> {
     pub file: &'a str,
     pub line: u64,
     pub id: &'a str,
+    /// The values of the columns that the writer carries. Those that are missing are empty.
+    pub carried: &'a [String],
     /// None for a damaged board.
     pub shape: Option<Shape>,
     pub symbols: Symbols,
@@ -72,37 +74,42 @@ pub(crate) trait Report {
     fn changed_clues(&self) -> &[u32] {
         &[]
     }
+    fn mistakes(&self) -> &[u32] {
+        &[]
+    }
     /// Whole lines that follow the board in `text` and `grid`.
     fn postscript(&self, _out: &mut Vec<u8>) {}
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Writer {
     pub format: Format,
     /// Whether grids may use a terminal's colours.
     pub colour: bool,
+    /// The names of the input's columns that follow each result.
+    pub carry: Vec<String>,
 }
 
 impl Writer {
     /// Appends what goes before the first result, given a report with the fields of the rest.
-    pub fn header(self, like: &impl Report, out: &mut Vec<u8>) {
+    pub fn header(&self, like: &impl Report, out: &mut Vec<u8>) {
         if self.format == Format::Csv {
-            record(Syntax::Header, &Subject::default(), like, out);
+            self.record(Syntax::Header, &Subject::default(), like, out);
         }
     }
 
     #[inline]
-    pub fn write(self, subject: &Subject<'_>, report: &impl Report, out: &mut Vec<u8>) {
+    pub fn write(&self, subject: &Subject<'_>, report: &impl Report, out: &mut Vec<u8>) {
         match self.format {
-            Format::Jsonl => record(Syntax::Json, subject, report, out),
-            Format::Csv => record(Syntax::Csv, subject, report, out),
+            Format::Jsonl => self.record(Syntax::Json, subject, report, out),
+            Format::Csv => self.record(Syntax::Csv, subject, report, out),
             Format::Text => {
                 match report.board(subject) {
                     [] => out.push(b'-'),
                     board => subject.symbols.write(board, out),
                 }
                 out.push(b' ');
-                summary(subject, report, out);
+                self.summary(subject, report, out);
                 if !report.detail().is_empty() {
                     out.push(b' ');
                     place(subject, out);
@@ -113,7 +120,7 @@ impl Writer {
             }
             Format::Grid => {
                 place(subject, out);
-                summary(subject, report, out);
+                self.summary(subject, report, out);
                 out.push(b'\n');
                 if !report.detail().is_empty() {
                     detail(subject, report, out);
@@ -125,39 +132,67 @@ impl Writer {
             }
         }
     }
-}
 
-#[inline(always)]
-fn record(syntax: Syntax, subject: &Subject<'_>, report: &impl Report, out: &mut Vec<u8>) {
-    let mut record = Record::new(syntax, out);
-    record.number("index", subject.index);
-    record.text("file", subject.file);
-    record.number("line", subject.line);
-    record.text("id", subject.id);
-    match subject {
-        Subject { shape: None, puzzle, .. } => {
-            record.text("puzzle", &String::from_utf8_lossy(puzzle))
+    /// Refuses to carry a column whose name a report such as `like` has already.
+    pub fn check(&self, like: &impl Report) -> Result<(), String> {
+        let mut header = Vec::new();
+        self.record(Syntax::Header, &Subject::default(), like, &mut header);
+        let header = String::from_utf8_lossy(&header);
+        let names = || header.trim_end().split(',').chain(["conflicts", "changed_clues"]);
+        match self.carry.iter().find(|&name| names().filter(|known| known == name).count() > 1) {
+            Some(name) if matches!(self.format, Format::Jsonl | Format::Csv) => {
+                Err(format!("--carry {name}: the results have a field of that name already"))
+            }
+            _ => Ok(()),
         }
-        Subject { marks: [], puzzle, .. } => record.word("puzzle", puzzle),
-        Subject { marks, .. } => record.word("puzzle", &pencilmarks(marks)),
     }
-    report.fields(&mut record);
-    record.end();
+
+    fn carried<'a>(&'a self, subject: &Subject<'a>) -> impl Iterator<Item = (&'a String, &'a str)> {
+        self.carry.iter().zip(subject.carried.iter().map(|value| &value[..]).chain(repeat("")))
+    }
+
+    #[inline]
+    fn summary(&self, subject: &Subject<'_>, report: &impl Report, out: &mut Vec<u8>) {
+        report.verdict(out);
+        if !subject.id.is_empty() {
+            out.extend_from_slice(b" id=");
+            out.extend_from_slice(printable(subject.id).as_bytes());
+        }
+        for (name, value) in self.carried(subject).filter(|(_, value)| !value.is_empty()) {
+            out.extend(format!(" {}={}", printable(name), printable(value)).bytes());
+        }
+    }
+
+    #[inline(always)]
+    fn record(
+        &self,
+        syntax: Syntax,
+        subject: &Subject<'_>,
+        report: &impl Report,
+        out: &mut Vec<u8>,
+    ) {
+        let mut record = Record::new(syntax, out);
+        record.number("index", subject.index);
+        record.text("file", subject.file);
+        record.number("line", subject.line);
+        record.text("id", subject.id);
+        match subject {
+            Subject { shape: None, puzzle, .. } => {
+                record.text("puzzle", &String::from_utf8_lossy(puzzle))
+            }
+            Subject { marks: [], puzzle, .. } => record.word("puzzle", puzzle),
+            Subject { marks, .. } => record.word("puzzle", &pencilmarks(marks)),
+        }
+        report.fields(&mut record);
+        self.carried(subject).for_each(|(name, value)| record.carried(name, value));
+        record.end();
+    }
 }
 
 /// The form with nine characters for each cell.
 fn pencilmarks(marks: &[u32]) -> Vec<u8> {
     let cell = |&set: &u32| (0..9).map(move |i| if set >> i & 1 == 1 { b'1' + i } else { b'.' });
     marks.iter().flat_map(cell).collect()
-}
-
-#[inline]
-fn summary(subject: &Subject<'_>, report: &impl Report, out: &mut Vec<u8>) {
-    report.verdict(out);
-    if !subject.id.is_empty() {
-        out.extend_from_slice(b" id=");
-        out.extend_from_slice(printable(subject.id).as_bytes());
-    }
 }
 
 fn place(subject: &Subject<'_>, out: &mut Vec<u8>) {

@@ -68,6 +68,20 @@ impl<'a> Record<'a> {
         });
     }
 
+    /// A column of the input, whose name is a user's text as much as its value is.
+    pub(super) fn carried(&mut self, name: &str, value: &str) {
+        match self.syntax {
+            Syntax::Header => csv_field(name, self.out),
+            Syntax::Csv => csv_field(value, self.out),
+            Syntax::Json => {
+                json_string(name, self.out);
+                self.out.push(b':');
+                json_string(value, self.out);
+            }
+        }
+        self.out.push(b',');
+    }
+
     pub(super) fn is_json(&self) -> bool {
         self.syntax == Syntax::Json
     }
@@ -77,6 +91,19 @@ impl<'a> Record<'a> {
         if self.syntax == Syntax::Json {
             self.field(name, |_, out| out.extend(value.to_string().bytes()));
         }
+    }
+
+    /// An array in JSON, and numbers with spaces between in CSV.
+    pub(super) fn numbers(&mut self, name: &str, values: &[u32]) {
+        self.field(name, |syntax, out| {
+            let is_json = syntax == Syntax::Json;
+            out.extend(is_json.then_some(b'['));
+            for (i, &value) in values.iter().enumerate() {
+                out.extend((i > 0).then_some(if is_json { b',' } else { b' ' }));
+                number(value.into(), out);
+            }
+            out.extend(is_json.then_some(b']'));
+        });
     }
 
     /// Counts by name: an object in JSON, and `name=count` with spaces between in CSV.

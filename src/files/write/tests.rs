@@ -21,7 +21,7 @@ fn unique() -> Solved<'static> {
 }
 
 fn written(format: Format, colour: bool, subject: &Subject<'_>, report: &impl Report) -> String {
-    let (writer, mut out) = (Writer { format, colour }, Vec::new());
+    let (writer, mut out) = (Writer { format, colour, carry: Vec::new() }, Vec::new());
     writer.header(report, &mut out);
     writer.write(subject, report, &mut out);
     String::from_utf8(out).unwrap()

@@ -12,9 +12,20 @@ pub(crate) struct Validated<'a> {
     pub conflicts: Vec<Conflict<'a>>,
     pub changed_clues: &'a [u32],
     pub detail: &'a str,
+    /// Present on every board of a job that asks for mistakes.
+    pub mistakes: Option<Mistakes<'a>>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Mistakes<'a> {
+    /// Only a unique puzzle has mistakes.
+    pub puzzle_outcome: &'a str,
+    pub cells: &'a [u32],
+    pub side: u32,
 }
 
 impl Report for Validated<'_> {
+    #[inline(always)]
     fn fields(&self, record: &mut Record<'_>) {
         record.word("outcome", self.outcome.as_bytes());
         record.word("answer", self.answer);
@@ -25,6 +36,10 @@ impl Report for Validated<'_> {
         if !self.changed_clues.is_empty() {
             record.nested("changed_clues", &self.changed_clues.into());
         }
+        if let Some(Mistakes { puzzle_outcome, cells, .. }) = self.mistakes {
+            record.word("puzzle_outcome", puzzle_outcome.as_bytes());
+            record.numbers("mistakes", cells);
+        }
     }
 
     fn board<'a>(&'a self, subject: &Subject<'a>) -> &'a [u8] {
@@ -34,12 +49,25 @@ impl Report for Validated<'_> {
         }
     }
 
+    #[inline]
     fn verdict(&self, out: &mut Vec<u8>) {
         out.extend_from_slice(self.outcome.as_bytes());
         if !self.answer.is_empty() {
             out.extend_from_slice(b" answer");
         } else if self.complete {
             out.extend_from_slice(b" complete");
+        }
+        match self.mistakes {
+            None | Some(Mistakes { puzzle_outcome: "", .. }) => {}
+            Some(Mistakes { puzzle_outcome: "unique", cells, side }) => {
+                for (i, cell) in cells.iter().enumerate() {
+                    let lead = if i == 0 { " mistakes=" } else { "," };
+                    out.extend(format!("{lead}r{}c{}", cell / side + 1, cell % side + 1).bytes());
+                }
+            }
+            Some(Mistakes { puzzle_outcome, .. }) => {
+                out.extend(format!(" puzzle={puzzle_outcome}").bytes());
+            }
         }
     }
 
@@ -53,5 +81,9 @@ impl Report for Validated<'_> {
 
     fn changed_clues(&self) -> &[u32] {
         self.changed_clues
+    }
+
+    fn mistakes(&self) -> &[u32] {
+        self.mistakes.as_ref().map_or(&[], |mistakes| mistakes.cells)
     }
 }

@@ -39,12 +39,11 @@ fn a_board_that_is_named_as_an_answer_is_one_even_if_it_is_wrong() {
 
 #[test]
 fn answers_in_a_list_of_their_own_stop_a_job_that_would_judge_them() {
-    let judging = Options { answers: true, ..Options::default() };
     for text in [
         format!(r#"{{"puzzles":["{PUZZLE}","{OTHER}"],"solutions":["{SOLUTION}","{SOLUTION}"]}}"#),
         format!(r#"{{"answer":{{"0":"{SOLUTION}"}},"quiz":{{"0":"{PUZZLE}","1":"{OTHER}"}}}}"#),
     ] {
         assert_eq!(boards(&text), [PUZZLE, OTHER]);
-        assert_starts(&boards_with(&text, &judging), &["f:1: the answers under"]);
+        assert_starts(&boards_with(&text, &judging()), &["f:1: the answers under"]);
     }
 }

@@ -205,7 +205,7 @@ fn files_with_no_boards_say_what_they_are() {
         (b"id,puzzle\n", "f: no board found; line 1 starts \"id,puzzle\""),
         (b"Dear reader,\nthis is a letter.\n", "f: no board found"),
         (b"PK\x03\x04\x14\0", "f: this binary file is a workbook"),
-        (b"\x7fELF\x02\x01\x01\0\0\0\0", "f: this is a binary file"),
+        (b"\x7fELF\x02\x01\x01\0\0\0\0", "f: no board found: this is a binary file"),
         (&[b'1'; 2 << 20], "f:1: this line is longer than the limit of 1 MiB"),
         (deep.as_bytes(), "f:1: JSON is nested deeper than the limit of 32"),
         (format!("[\"{}", "1".repeat(2 << 20)).as_bytes(), "f:1: a JSON value is longer"),

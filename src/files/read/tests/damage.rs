@@ -5,6 +5,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use clap::ValueEnum;
 use proptest::prelude::*;
 
 use super::{
@@ -45,7 +46,7 @@ proptest! {
     #[test]
     fn a_lost_added_or_wrong_cell_spoils_only_its_board(
         side in proptest::sample::select(&[6, 9, 12, 16][..]),
-        wrong in proptest::sample::select(&["", "..", "?", "Z", "５"][..]),
+        wrong in proptest::sample::select(&["", "..", "?", "Z", "⑤"][..]),
         hurt in 0..3usize,
         seed: u64,
     ) {
@@ -124,8 +125,8 @@ const SPLINTERS: &[&str] = &[
     "................\n",
 ];
 
-/// Reads a file made of mangled pieces of sound ones, and checks what holds for any input.
-fn fuzz_once(seed: u64) {
+/// A file made of mangled pieces of sound ones, and some options.
+pub(super) fn mangled(seed: u64) -> (Vec<u8>, Options) {
     let mut random = Random(seed);
     let piece = |random: &mut Random| {
         let samples = samples(SIDES[random.below(SIDES.len() - 1)], 1 + random.below(3), seed);
@@ -154,12 +155,19 @@ fn fuzz_once(seed: u64) {
         bytes.splice(start..end, new);
     }
     let options = Options {
-        layout: [Layout::Lines, Layout::Grid, Layout::Sheet].get(random.below(12)).copied(),
+        layout: Layout::value_variants().get(random.below(40)).copied(),
         column: ["1", "3", "puzzle"].get(random.below(16)).map(|column| column.to_string()),
         boxes: Shape::all().nth(random.below(400)).into_iter().collect(),
         answers: random.below(2) == 0,
+        answers_below: random.below(4) == 0,
         ..Options::default()
     };
+    (bytes, options)
+}
+
+/// Checks what holds for any input.
+fn fuzz_once(seed: u64) {
+    let (bytes, options) = mangled(seed);
     let mut entries = Vec::new();
     let read = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
         crate::files::read::read(&bytes[..], &options, &mut entries).is_ok()

@@ -3,7 +3,10 @@
 mod answers;
 mod cases;
 mod damage;
+mod grading;
 mod layouts;
+mod pauses;
+mod reported;
 mod saving;
 mod wide;
 
@@ -11,7 +14,7 @@ use std::io::Read;
 
 use proptest::test_runner::{Config, RngSeed};
 
-use super::{Entry, Error, Layout, Options, Sink};
+use super::{Entry, Error, Layout, Options, Pause, Sink};
 use crate::board::{Shape, symbols};
 
 const PUZZLE: &str =
@@ -39,7 +42,11 @@ fn read_with(input: impl Read, options: &Options) -> Result<Vec<Entry>, String> 
 }
 
 fn entries(text: impl AsRef<[u8]>) -> Vec<Entry> {
-    read_with(text.as_ref(), &Options { answers: true, ..Options::default() }).unwrap()
+    read_with(text.as_ref(), &judging()).unwrap()
+}
+
+fn judging() -> Options {
+    Options { answers: true, ..Options::default() }
 }
 
 /// A board's cells, or a damaged one's line and fault.

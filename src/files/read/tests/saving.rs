@@ -30,8 +30,8 @@ fn savings(text: &str) -> Vec<(&'static str, Vec<u8>)> {
         ("CR", text.replace('\n', "\r").into()),
         ("BOM", marked.clone().into()),
         ("UTF-16LE", utf16(&marked, u16::to_le_bytes)),
-        ("UTF-16BE with no BOM", utf16(&text, u16::to_be_bytes)),
-        ("UTF-32LE", marked.chars().flat_map(|c| u32::from(c).to_le_bytes()).collect()),
+        ("UTF-16BE", utf16(&marked, u16::to_be_bytes)),
+        ("gzip with padding", [gzip(text.as_bytes()), vec![0; 700]].concat()),
         ("gzip in two members", [gzip(head), gzip(tail)].concat()),
         ("gzip of UTF-16", gzip(&utf16(&marked, u16::to_le_bytes))),
         ("lower case", text.to_lowercase().into()),
@@ -80,11 +80,7 @@ struct Trickle<'a>(&'a [u8], bool);
 impl Read for Trickle<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
         self.1 = !self.1;
-        if self.1 {
-            Err(std::io::ErrorKind::WouldBlock.into())
-        } else {
-            self.0.read(&mut buffer[..1])
-        }
+        if self.1 { Err(std::io::Error::other(Pause::Long)) } else { self.0.read(&mut buffer[..1]) }
     }
 }
 

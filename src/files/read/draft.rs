@@ -1,0 +1,86 @@
+//! A board as a layout found it, before its symbols have a meaning.
+
+use super::{
+    cells::Cells,
+    fields::{Name, Role},
+    row::Row,
+};
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Draft {
+    pub line: u64,
+    pub id: String,
+    /// For each column to carry, the record's value if it has one.
+    pub carried: Vec<Option<String>>,
+    pub form: Form,
+    pub puzzle: Cells,
+    /// A set of candidates for each cell, or nothing.
+    pub marks: Vec<u32>,
+    /// What stands in the record's place for an answer, if it has such a place.
+    pub answer: Option<Cells>,
+    pub fault: Option<Fault>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Form {
+    /// A line, a field or a JSON value.
+    #[default]
+    Record,
+    /// A grid, or a board under a name such as "Puzzle". The next board may be its answer.
+    Puzzle,
+    /// A board under a name such as "Solution".
+    Answer,
+}
+
+impl Form {
+    /// The form of a board that has a label or a tag before it.
+    pub fn named(name: &str) -> Self {
+        match Name::of(name) {
+            name if name.is(Role::Puzzle) => Self::Puzzle,
+            name if name.is(Role::Answer) => Self::Answer,
+            _ => Self::Record,
+        }
+    }
+}
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub(super) enum Fault {
+    #[error(
+        "a spreadsheet turned the puzzle into the number {0}, and its cells are lost: \
+         import the column as text, and save the file again"
+    )]
+    Rounded(String),
+    #[error("{0}")]
+    Other(String),
+}
+
+impl Draft {
+    pub fn new(line: u64, puzzle: Cells) -> Self {
+        Self { line, puzzle, ..Self::default() }
+    }
+
+    pub fn damaged(line: u64, puzzle: Cells, why: impl Into<String>) -> Self {
+        Self { fault: Some(Fault::Other(why.into())), ..Self::new(line, puzzle) }
+    }
+
+    /// The board that `rows` make, which is damaged unless they are a square of `side`.
+    pub fn of_rows(rows: &[Row], side: usize) -> Self {
+        let (line, puzzle) = (rows[0].line, Cells::join(rows.iter().map(|row| &row.cells)));
+        let grid = format_args!("a {side}x{side} grid has {side}");
+        let why = match (rows.len(), rows.iter().find(|row| row.width() != side)) {
+            (1, _) => format!("1 row, but {grid}"),
+            (count, _) if count != side => format!("{count} rows, but {grid}"),
+            (_, Some(row)) => {
+                format!("{} cells on line {}, but a row of {grid}", row.width(), row.line)
+            }
+            (_, None) => return Self::new(line, puzzle),
+        };
+        Self::damaged(line, puzzle, why)
+    }
+
+    /// The bytes that it holds, roughly.
+    pub fn size(&self) -> usize {
+        let texts = self.carried.iter().flatten().chain([&self.id]).map(String::len);
+        texts.sum::<usize>() + self.puzzle.len() + self.answer.as_ref().map_or(0, Cells::len)
+    }
+}

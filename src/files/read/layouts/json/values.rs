@@ -1,0 +1,224 @@
+//! What the arrays and objects of a JSON file hold.
+
+use serde_json::Value;
+
+use crate::files::read::parser::*;
+
+/// The most boards that one object holds before they are taken as a list with keys for ids.
+pub(super) const MAX_MEMBERS: usize = 64;
+
+/// What a value turned out to be.
+pub(super) enum Node {
+    /// A number, `null` or a string, and whether it is a string.
+    Text(String, bool),
+    /// An array of cells.
+    Cells(Cells),
+    Board(Box<Draft>),
+    /// An object with no board.
+    Bare,
+    /// A list whose boards have been sent on.
+    Sent,
+}
+
+pub(super) fn no_board(line: u64) -> Draft {
+    Draft::damaged(line, Cells::default(), "this record has no board")
+}
+
+/// An array: the cells of a row or a board, the rows of a grid, or a list of boards.
+#[derive(Default)]
+pub(super) struct Array {
+    pub cells: Cells,
+    rows: Vec<Row>,
+    /// Whether rows of 16 cells are 4x4 boards, once that is known.
+    are_4x4: Option<bool>,
+    pub drafts: Vec<Draft>,
+    boards: usize,
+    /// It may be a row or a tuple such as `[id, puzzle]`, where short strings are no damage.
+    is_inner: bool,
+    /// Items that are damaged boards if this turns out to be a list.
+    strays: Vec<Draft>,
+}
+
+impl Array {
+    pub fn new(options: &Options, is_inner: bool) -> Self {
+        let cells = Cells::of_words([""; 0]);
+        Self { cells, is_inner, are_4x4: options.are_4x4(), ..Self::default() }
+    }
+
+    pub fn push(&mut self, line: u64, node: Node) -> Result {
+        let row = match node {
+            Node::Sent => return Ok(()),
+            Node::Board(draft) => return self.push_board(*draft),
+            Node::Bare => return self.push_stray(no_board(line)),
+            Node::Cells(cells) => Row { line, cells, ..Row::default() },
+            Node::Text(text, is_string) => {
+                let is_long = is_string && text.len() >= 4;
+                let cells =
+                    if is_long { row::flatten(text.as_bytes()) } else { Cells::of_chars(&text) };
+                match (is_long && cells.len() < 36).then(|| Row::parse(line, &text)).flatten() {
+                    Some(row) => row,
+                    None if is_long && cells.is_boardlike() => {
+                        Row { line, cells, ..Row::default() }
+                    }
+                    None => {
+                        self.cells.codes.truncate(2 * cells::PENCILMARKS);
+                        self.cells.push_word(text.trim().as_bytes());
+                        return self.push_stray(Draft::new(line, cells));
+                    }
+                }
+            }
+        };
+        if row.width() <= MAX_WIDTH {
+            self.rows.extend((row.width() >= 4).then_some(row));
+            return self.cut_rows(false);
+        }
+        // In a tuple, a full board after the first is its answer.
+        let forms = [Form::Puzzle, Form::Answer];
+        let form = forms.get(self.boards).copied().filter(|_| self.is_inner).unwrap_or_default();
+        self.push_board(Draft { form, ..Draft::new(line, row.cells) })
+    }
+
+    /// Makes boards of the rows: of `all`, or of those that later rows cannot change.
+    pub fn cut_rows(&mut self, all: bool) -> Result {
+        while self.rows.len() > if all { 0 } else { LOOKAHEAD } {
+            let (count, top) = (self.rows.len(), &self.rows[..self.rows.len().min(16)]);
+            if self.are_4x4.is_none() && top[0].cells.digits().is_some() {
+                self.are_4x4 = Some(row::are_4x4(top, !all || count % 16 == 0)?);
+            }
+            let alike = |&side: &usize| top.iter().filter(|row| row.width() == side).count();
+            let side = top.iter().map(Row::width).rev().max_by_key(alike).unwrap_or(1);
+            if self.are_4x4 == Some(true) || count == 1 {
+                let Row { line, cells, is_number, .. } = self.rows.remove(0);
+                self.drafts.extend((!is_number).then(|| Draft::new(line, cells)));
+            } else {
+                let rows = self.rows.drain(..if count < 2 * side { count } else { side });
+                self.drafts
+                    .push(Draft { form: Form::Puzzle, ..Draft::of_rows(rows.as_slice(), side) });
+            }
+        }
+        Ok(())
+    }
+
+    fn push_stray(&mut self, draft: Draft) -> Result {
+        match self.is_inner {
+            false if self.boards > 0 => return self.push_board(draft),
+            false if self.strays.len() < MAX_MEMBERS => self.strays.push(draft),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn push_board(&mut self, draft: Draft) -> Result {
+        self.boards += 1;
+        self.drafts.append(&mut self.strays);
+        self.cut_rows(true).map(|()| self.drafts.push(draft))
+    }
+}
+
+/// An object: a record of one puzzle, or boards by their names.
+pub(super) struct Object<'a> {
+    options: &'a Options,
+    /// The members that may be boards, and the rest of the draft of each.
+    pub fields: Vec<Field>,
+    drafts: Vec<Draft>,
+    id: Option<(Name, String)>,
+    carried: Vec<Option<String>>,
+}
+
+impl<'a> Object<'a> {
+    pub fn new(options: &'a Options) -> Self {
+        let carried = vec![None; options.carry.len()];
+        Self { options, fields: Vec::new(), drafts: Vec::new(), id: None, carried }
+    }
+
+    pub fn carry(&mut self, at: usize, value: &Value) {
+        let text = value.as_str().or(value.is_null().then_some("")).map(str::trim);
+        self.carried[at] = Some(text.map_or_else(|| value.to_string(), String::from));
+    }
+
+    pub fn push(&mut self, field: Field, line: u64, node: Node) {
+        let is_stated = field.is_in(self.options.column.iter().chain(&self.options.answer_column));
+        let mut draft = match node {
+            Node::Text(text, _) if field.name.role == Role::Id && !is_stated => {
+                if self.id.as_ref().is_none_or(|(known, _)| field.name.exact && !known.exact) {
+                    self.id = Some((field.name, text));
+                }
+                return;
+            }
+            Node::Text(text, _) => {
+                let cells = row::flatten(text.as_bytes());
+                let fault = fields::is_rounded(&text).then_some(Fault::Rounded(text));
+                Draft { fault, ..Draft::new(line, cells) }
+            }
+            Node::Cells(cells) if !cells.is_empty() || field.names_answer() => {
+                Draft::new(line, cells)
+            }
+            Node::Board(draft) => *draft,
+            _ => return,
+        };
+        // Dates and long numbers look like damaged small boards, so these need a name.
+        let cells = std::mem::take(&mut draft.puzzle);
+        let is_long =
+            cells.len() >= 30 || field.name.role == Role::Puzzle || cells.digits().is_some();
+        if is_stated || field.name.exact || field.names_answer() || is_long && cells.is_boardlike()
+        {
+            self.fields.push(Field { cells, ..field });
+            self.drafts.push(draft);
+        }
+    }
+
+    pub fn has_puzzle(&self) -> bool {
+        self.fields.iter().any(|field| field.name.is(Role::Puzzle) && field.cells.is_boardlike())
+    }
+
+    /// Every member as a board of its own.
+    pub fn take_all(&mut self) -> Vec<Draft> {
+        let members = self.fields.drain(..).zip(self.drafts.drain(..));
+        let boards = members.filter(|(f, _)| f.name.role != Role::Answer && f.cells.is_boardlike());
+        let named = |(Field { key, cells, .. }, draft): (Field, Draft)| Draft {
+            id: if draft.id.is_empty() { key } else { draft.id },
+            puzzle: cells,
+            ..draft
+        };
+        boards.map(named).collect()
+    }
+
+    /// The object's boards. `has_lists` says that it has given some already.
+    pub fn finish(mut self, line: u64, has_lists: bool) -> Result<Vec<Draft>> {
+        let (options, fields, has_puzzle) = (self.options, &self.fields, self.has_puzzle());
+        let boards = || fields.iter().filter(|field| field.cells.is_boardlike());
+        let is_answer =
+            |field: &&Field| field.name.role == Role::Answer || field.is_in(&options.answer_column);
+        if let Some(Field { key, .. }) = boards().find(is_answer)
+            && has_lists
+            && options.answers
+            && !has_puzzle
+        {
+            let why = format!(
+                "the answers under {key:?} stand apart from their puzzles, and were not judged: \
+                 save each puzzle and its answer as one record"
+            );
+            return Err(Error::Line(line, why));
+        }
+        let unnamed = || boards().filter(|f| !f.name.exact && !f.names_answer() && !is_answer(f));
+        // A damaged puzzle beside a sound one is a second board.
+        let open = || unnamed().filter(|field| fields::has_blanks(&field.cells));
+        let has_two = open().count() > 1 && open().any(|field| field.cells.digits().is_none());
+        let is_list = !has_puzzle && (has_lists || has_two || unnamed().count() > 2)
+            || matches!(fields::puzzle(fields), Choice::Either(..));
+        if is_list && !fields.iter().any(|field| field.is_in(&options.column)) {
+            return Ok(self.take_all());
+        }
+        let damaged = fields.iter().position(|field| field.name.role == Role::Puzzle);
+        let picked = fields::pick(line, fields, None, options)?.or(damaged.map(|at| (at, None)));
+        let Some((puzzle, answer)) = picked else { return Ok(Vec::new()) };
+        let mut draft = self.drafts.swap_remove(puzzle);
+        draft.puzzle = fields[puzzle].cells.clone();
+        draft.answer = answer.map(|at| fields[at].cells.clone()).or(draft.answer);
+        draft.id = self.id.map_or(draft.id, |(_, id)| id);
+        let mut inner = draft.carried.into_iter();
+        draft.carried =
+            self.carried.into_iter().map(|own| inner.next().flatten().or(own)).collect();
+        Ok(vec![draft])
+    }
+}

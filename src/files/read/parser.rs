@@ -1,0 +1,71 @@
+//! All that a layout's parser works with.
+
+use std::{cell::RefCell, rc::Rc};
+
+pub(super) use super::{
+    cells::{self, Cells, EMPTY},
+    decode::{Decoder, Plain},
+    draft::{Draft, Fault, Form},
+    entry::{Error, Result},
+    fields::{self, Choice, Field, Name, Role},
+    options::{Layout, Options},
+    records::{self, Records},
+    row::{self, MAX_WIDTH, Row},
+    rows::{LOOKAHEAD, Rows},
+    text::{MAX_LINE, Text},
+};
+pub(super) use crate::board::Shape;
+
+pub(super) struct Input<'a> {
+    pub text: Text<'a>,
+    pub options: &'a Options,
+    /// The source has it too, to send boards on when the input pauses.
+    pub out: Rc<RefCell<Decoder<'a>>>,
+    /// What the text since the last board says of the next.
+    pub caption: Option<Caption>,
+    /// The line before this one was a record, so this one should be too.
+    pub follows_record: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Caption {
+    Other,
+    /// Such as "Solution".
+    Answer,
+    /// A player's saved progress, which is no puzzle.
+    State,
+}
+
+impl Input<'_> {
+    /// The number of boards so far, sound or not.
+    pub fn count(&self) -> u64 {
+        self.out.borrow().count
+    }
+
+    /// Sends on a board that stood on one line. It gives true, for a parser to return.
+    pub fn push(&mut self, draft: Draft) -> Result<bool> {
+        (self.caption, self.follows_record) = (None, true);
+        self.out.borrow_mut().push(draft).map(|()| true)
+    }
+
+    /// The same for a board in rows, which is what its caption says.
+    pub fn push_grid(&mut self, draft: Draft) -> Result<bool> {
+        self.follows_record = false;
+        let form = match self.caption.take() {
+            Some(Caption::State) => return Ok(true),
+            Some(Caption::Answer) => Form::Answer,
+            _ => Form::Puzzle,
+        };
+        self.out.borrow_mut().push(Draft { form, ..draft }).map(|()| true)
+    }
+
+    /// Takes lines for as long as `find` sees a plain board in them.
+    #[inline]
+    pub fn push_plain(&mut self, find: impl Fn(&[u8]) -> Option<Plain<'_>>) -> Result {
+        while let (number, Some(plain)) = (self.text.number, self.text.line(0).and_then(&find)) {
+            self.out.borrow_mut().push_plain(number, plain, Vec::new())?;
+            self.text.skip(1);
+        }
+        Ok(())
+    }
+}
