@@ -210,6 +210,9 @@ impl Cells {
 
     /// The alphabets that these cells can be written in, the likeliest first.
     pub fn alphabets(&self, side: usize) -> Vec<Alphabet> {
+        if side <= 9 && is_plain(&self.codes) && self.codes.contains(&(b'0' + side as u8)) {
+            return vec![Alphabet::Standard];
+        }
         let zeros = self.count(|code| code == b'0');
         let xs = self.count(|code| code | 0x20 == b'x');
         let other_blanks = self.blanks() - zeros;
@@ -270,6 +273,9 @@ impl Cells {
 
     /// Whether there are enough cells of the right kind for this to be a board, damaged or not.
     pub fn is_boardlike(&self) -> bool {
+        if is_plain(&self.codes) && self.len() <= 81 {
+            return true;
+        }
         let len = self.len();
         let symbols = self.blanks() + self.count(|code| !is_blank(code) && ordinal(code).is_some());
         // Another character for the blanks, such as `?`, damages a board but does not hide it.

@@ -82,10 +82,13 @@ impl<'a> Decoder<'a> {
         id.as_ref().clone_into(&mut entry.id);
         entry.carried.clear();
         entry.carried.extend(carried.into_iter().flatten());
-        let symbol = |&code: &u8| if code.wrapping_sub(b'1') < 9 { code } else { b'.' };
         for (from, to) in [(puzzle, &mut entry.cells), (answer.unwrap_or(&[]), &mut entry.answer)] {
+            let symbol = |code: u8| if code.wrapping_sub(b'1') < 9 { code } else { b'.' };
+            // Whole blocks become vector code, which one loop over 81 cells does not.
+            let (blocks, rest) = from.as_chunks::<16>();
             to.clear();
-            to.extend(from.iter().map(symbol));
+            blocks.iter().for_each(|block| to.extend_from_slice(&block.map(symbol)));
+            to.extend(rest.iter().copied().map(symbol));
         }
         self.count += 1;
         self.pairs.push(entry, Form::Record)

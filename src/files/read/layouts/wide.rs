@@ -35,6 +35,22 @@ impl Wide {
             let cells =
                 |columns: &[usize]| Cells::of_words(columns.iter().map(|&c| records.field(c)));
             let mut draft = Draft::new(line, cells(&self.puzzle));
+            draft.answer =
+                (input.options.answers && !self.answer.is_empty()).then(|| cells(&self.answer));
+            let answer = draft.answer.as_ref().map(|answer| &answer.codes[..]);
+            if let Some(plain) = Plain::alone(&draft.puzzle.codes)
+                && width == known
+                && plain.puzzle.len() <= 81
+                && answer.is_none_or(|a| a.len() == plain.puzzle.len() && cells::is_plain(a))
+                && !records.is_decoration()
+            {
+                let id = self.id.map_or(&[][..], |column| records.field(column));
+                let plain = Plain { id, answer, ..plain };
+                input.out.borrow_mut().push_plain(line, plain, records.carried(&carried))?;
+                input.follows_record = true;
+                records.take();
+                continue;
+            }
             // A header has names, or numbers that no board holds.
             let is_header =
                 draft.puzzle.digits().is_none() && Self::under(records.strings()).is_some();
