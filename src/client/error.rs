@@ -31,7 +31,7 @@ impl Error {
         // The transport's own message is vague, and the cause is at the end of its chain.
         let cause = std::iter::successors(status.source(), |&error| error.source()).last();
         let text = match (cause, status.message()) {
-            (Some(cause), _) => tls_advice(cause).unwrap_or_else(|| cause.to_string()),
+            (Some(cause), _) => advice(cause).unwrap_or_else(|| cause.to_string()),
             (None, "") => status.code().description().into(),
             (None, message) => message.into(),
         };
@@ -60,7 +60,11 @@ impl Error {
 }
 
 /// What to change, for the failures of a handshake whose own words do not say.
-fn tls_advice(cause: &(dyn std::error::Error + 'static)) -> Option<String> {
+fn advice(cause: &(dyn std::error::Error + 'static)) -> Option<String> {
+    // A TLS alert or an HTTP/1 response reads as a frame of an absurd size.
+    if cause.downcast_ref().and_then(h2::Error::reason) == Some(h2::Reason::FRAME_SIZE_ERROR) {
+        return Some("it does not speak plain gRPC: check the port, or write https://".to_owned());
+    }
     let inner = cause.downcast_ref::<io::Error>()?.get_ref()?;
     let fault = match inner.downcast_ref()? {
         rustls::Error::InvalidMessage(_) => {

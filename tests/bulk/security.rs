@@ -69,6 +69,7 @@ fn each_common_mistake_in_connecting_says_what_to_change() {
             &[&secure.address, "--tls-ca", &own, "--tls-cert", &old, "--tls-key", &key],
             "subjectAltName",
         ),
+        (&[&secure.address], "does not speak plain gRPC: check the port, or write https://"),
         (&[&https, "--tls-ca", &own], "does not speak TLS: write http://"),
         (&[&plain.metrics_address], "metrics port: gRPC is at the address of its --listen"),
         (&[&plain.address, "--client", "a\nb"], "printable ASCII"),
