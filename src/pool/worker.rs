@@ -29,6 +29,11 @@ impl Turn {
         self.owner.is_cancelled() || self.elapsed() >= if others_wait { SLICE } else { LONG_SLICE }
     }
 
+    pub fn all_workers_are_busy(&self) -> bool {
+        let shared = &self.owner.shared;
+        shared.metrics.busy_workers.get() >= shared.workers as i64
+    }
+
     pub(super) fn elapsed(&self) -> Duration {
         self.began.elapsed()
     }

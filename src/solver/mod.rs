@@ -32,6 +32,7 @@ mod tests;
 pub use answer::{Answer, Answers, Limit, Outcome, Search, Stats};
 pub(crate) use budget::{Cancelled, Watch};
 pub use instruction_set::{InstructionSet, UnavailableInstructionSet};
+pub(crate) use kernel::List;
 pub use options::{Algorithm, Options};
 pub(crate) use run::{Run, SlowBoard};
 
@@ -63,12 +64,13 @@ impl Solver {
         options: &Options,
         watch: &mut Watch<'_>,
     ) -> Result<Answers, Cancelled> {
-        let mut run = Run::new(self, boards, options);
+        let mut run = Run::new(self, options);
+        run.add(0, boards);
         let mut answers = Answers::for_boards(boards);
         let mut slow = Vec::new();
         while !run.is_done() {
             watch()?;
-            run.advance(boards, &mut answers, &mut slow);
+            run.advance(&mut [List { boards, answers: &mut answers }], &mut slow);
             for board in slow.drain(..) {
                 board.finish(boards, options, watch, &mut answers)?;
             }

@@ -33,16 +33,15 @@ pub(crate) struct Run {
 }
 
 impl Run {
-    pub fn new(solver: &Solver, boards: &Boards, options: &Options) -> Self {
+    pub fn new(solver: &Solver, options: &Options) -> Self {
         let (waiting, to_backtrack) = Default::default();
-        let mut run =
-            Self { solver: *solver, options: *options, current: None, waiting, to_backtrack };
-        run.add(0, boards);
-        run
+        Self { solver: *solver, options: *options, current: None, waiting, to_backtrack }
     }
 
-    /// Gives each board of a list to its search.
-    fn add(&mut self, list: u32, boards: &Boards) {
+    /// Gives each board of a list to its search. `list` is its position among those that
+    /// [`Self::advance`] gets, which it keeps until each of its boards has come out.
+    pub fn add(&mut self, list: usize, boards: &Boards) {
+        let list = list as u32;
         for (_, run) in boards.runs() {
             let kind = Kind::of(boards.get(run.start));
             let queue = match (self.options.algorithm, &mut self.current) {
@@ -60,10 +59,18 @@ impl Run {
         self.current.is_none() && self.waiting.is_empty() && self.to_backtrack.is_empty()
     }
 
-    /// Works for well under a millisecond on the boards that [`Self::new`] was given. Each board
-    /// ends up in `answers` or in `slow`, in no fixed order.
-    pub fn advance(&mut self, boards: &Boards, answers: &mut Answers, slow: &mut Vec<SlowBoard>) {
-        let lists = &mut [List { boards, answers }];
+    /// Whether another list would keep the planes full, or help to start them.
+    pub fn is_running_low(&self) -> bool {
+        let current = self.current.iter().map(|current| (&current.kind, &current.queue.fresh));
+        let mut queues = current.chain(&self.waiting).peekable();
+        queues.peek().is_some()
+            && queues
+                .all(|(kind, fresh)| *kind == Kind::Classic && fresh.len() < planes::MOST_SLOTS)
+    }
+
+    /// Works for well under a millisecond. Each board ends up in its list's answers or in `slow`, in
+    /// no fixed order.
+    pub fn advance(&mut self, lists: &mut [List<'_>], slow: &mut Vec<SlowBoard>) {
         if let Some(Ticket { list, board }) = self.to_backtrack.pop_front() {
             // Most boards take less time than a thread does to start. The others begin again.
             let mut polls = 0..QUICK_BACKTRACKING_POLLS;
@@ -148,6 +155,11 @@ impl From<Stalled> for SlowBoard {
 }
 
 impl SlowBoard {
+    /// The position of its list in the run.
+    pub fn list(&self) -> usize {
+        self.tally.list as usize
+    }
+
     /// The board's position in its list.
     pub fn board(&self) -> usize {
         self.tally.board as usize

@@ -7,7 +7,6 @@ mod request;
 mod result;
 
 pub(crate) use batch::{BatchRequest, Envelope, MAX_BOARDS_PER_MESSAGE, Packed, Unreadable};
-pub(crate) use packed::encode_packed;
 pub(crate) use puzzle::{generated, given_up, no_single_solution, recipe};
 pub(crate) use request::{
     MAX_EXTRA_SOLUTION_LIMIT, MAX_ID_BYTES, MAX_SOLUTION_LIMIT, Malformed, Settings, invalid,

@@ -13,12 +13,16 @@ use prost::{
 };
 
 use super::proto::PackedResults;
+use crate::board::symbols::symbol;
 
 /// The field number of `SolveBatchResponse.packed`.
 const PACKED_FIELD: u32 = 2;
 
-/// Writes `results` as the `packed` field of a response.
-pub(crate) fn encode_packed(mut results: PackedResults, out: &mut impl BufMut) {
+/// The field number of `PackedResults.solutions`.
+const SOLUTIONS_FIELD: u32 = 3;
+
+/// Writes `results` as the `packed` field of a response, with the symbols of these `solutions`.
+pub(super) fn encode_packed(mut results: PackedResults, solutions: &[&[u8]], out: &mut Vec<u8>) {
     let mut columns = Columns(Vec::with_capacity(16 * results.outcomes.len()));
     columns.take(2, &mut results.outcomes, |outcome| outcome as u64);
     columns.take(4, &mut results.solution_counts, u64::from);
@@ -31,8 +35,14 @@ pub(crate) fn encode_packed(mut results: PackedResults, out: &mut impl BufMut) {
     columns.take(12, &mut results.counts_are_exact, u64::from);
     columns.take(13, &mut results.searches, |search| search as u64);
 
-    begin_field(PACKED_FIELD, columns.0.len() + results.encoded_len(), out);
+    let cells = solutions.iter().map(|cells| cells.len()).sum();
+    begin_field(SOLUTIONS_FIELD, cells, &mut columns.0);
+
+    begin_field(PACKED_FIELD, columns.0.len() + cells + results.encoded_len(), out);
     out.put_slice(&columns.0);
+    let start = out.len();
+    solutions.iter().for_each(|cells| out.extend_from_slice(cells));
+    out[start..].iter_mut().for_each(|cell| *cell = symbol(*cell));
     results.encode_raw(out);
 }
 
@@ -92,7 +102,7 @@ mod tests {
             let results = PackedResults {
                 first_index: 300,
                 outcomes: narrow(0).map(u32::cast_signed).collect(),
-                solutions: "1234".into(),
+                solutions: "12.G".into(),
                 solution_counts: narrow(1).collect(),
                 recursion_counts: columns[2].clone(),
                 guess_counts: columns[3].clone(),
@@ -106,7 +116,8 @@ mod tests {
                 ..PackedResults::default()
             };
             let mut encoded = Vec::new();
-            encode_packed(results.clone(), &mut encoded);
+            let columns = PackedResults { solutions: Default::default(), ..results.clone() };
+            encode_packed(columns, &[&[1, 2], &[0, 16]], &mut encoded);
             prop_assert_eq!(SolveBatchResponse::decode(&encoded[..]).unwrap().packed, Some(results));
         }
     }

@@ -1,6 +1,6 @@
 //! One board's result, in each of its two forms on the wire.
 
-use super::{Malformed, proto};
+use super::{Malformed, packed::encode_packed, proto};
 use crate::{
     board::{Board, Conflict, Shape, Unit, symbols},
     metrics::Verdict,
@@ -71,16 +71,19 @@ fn describe_limit(limit: Limit, options: &Options, found: u32) -> String {
     }
 }
 
+/// Stands for the solution of a board that has none.
+static BLANKS: [u8; Shape::MAX_CELLS] = [0; _];
+
 /// Builds the columns for consecutive boards of one shape.
-pub(crate) struct PackedColumns {
+pub(crate) struct PackedColumns<'a> {
     shape: Shape,
     rated: bool,
-    /// Cells, which become symbols all at once at the end.
-    solutions: Vec<u8>,
+    /// Each board's cells, which are copied once, into the response.
+    solutions: Vec<&'a [u8]>,
     columns: proto::PackedResults,
 }
 
-impl PackedColumns {
+impl<'a> PackedColumns<'a> {
     pub fn new(first_index: u64, shape: Shape, rated: bool, capacity: usize) -> Self {
         let columns = proto::PackedResults {
             first_index,
@@ -98,7 +101,7 @@ impl PackedColumns {
             searches: Vec::with_capacity(capacity),
             ..Default::default()
         };
-        Self { shape, rated, solutions: Vec::with_capacity(capacity * shape.cells()), columns }
+        Self { shape, rated, solutions: Vec::with_capacity(capacity), columns }
     }
 
     fn next_index(&self) -> u64 {
@@ -107,7 +110,7 @@ impl PackedColumns {
 
     /// Adds an entry, and gives its full result if it needed one.
     #[inline(always)]
-    pub fn push(&mut self, finished: Finished<'_>) -> Option<&proto::SolveResult> {
+    pub fn push(&mut self, finished: Finished<'a>) -> Option<&proto::SolveResult> {
         let index = self.next_index();
         let answer = finished.ok().map(|solved| solved.answer);
         let stats = answer.map(|answer| answer.stats).unwrap_or_default();
@@ -129,10 +132,7 @@ impl PackedColumns {
 
         let mut solutions = finished.ok().map(|solved| solved.answers.solutions(solved.answer));
         let mut next_solution = || solutions.as_mut()?.next();
-        match next_solution() {
-            Some(cells) => self.solutions.extend_from_slice(cells),
-            None => self.solutions.resize(self.solutions.len() + self.shape.cells(), 0),
-        }
+        self.solutions.push(next_solution().unwrap_or(&BLANKS[..self.shape.cells()]));
         let is_plain =
             |answer: &Answer| answer.limit.is_none() && answer.outcome != Outcome::Conflict;
         if answer.is_some_and(is_plain) && next_solution().is_none() {
@@ -142,9 +142,9 @@ impl PackedColumns {
         columns.details.last()
     }
 
-    pub fn finish(mut self) -> proto::PackedResults {
-        self.solutions.iter_mut().for_each(|cell| *cell = symbols::symbol(*cell));
-        proto::PackedResults { solutions: self.solutions.into(), ..self.columns }
+    /// Appends the `packed` field of a response.
+    pub fn encode(self, out: &mut Vec<u8>) {
+        encode_packed(self.columns, &self.solutions, out);
     }
 }
 

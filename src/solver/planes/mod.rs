@@ -41,6 +41,9 @@ use super::{
     kernel::{Kernel, List, Queue},
 };
 
+/// The boards that the widest planes hold.
+pub(super) const MOST_SLOTS: usize = 512;
+
 const ROUNDS_PER_ADVANCE: usize = 16;
 
 /// An exchange waits until idle slots have wasted what it costs: this many eighths of a round.

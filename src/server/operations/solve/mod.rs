@@ -1,5 +1,6 @@
 //! The Solve call and the SolveBatch stream.
 
+mod chunk;
 mod task;
 mod work;
 
@@ -12,10 +13,12 @@ use tonic::Status;
 
 #[cfg(test)]
 pub(crate) use self::task::POISON;
-use self::{task::Solving, work::Work};
+use self::{
+    task::{Backlog, Solving},
+    work::Work,
+};
 use crate::{
     board::Boards,
-    pool::{Progress, Task, Turn},
     server::{
         daemon::Daemon,
         stream::{
@@ -54,7 +57,8 @@ pub(super) async fn solve_one(
 pub(super) async fn solve_batch(caller: Caller, requests: Requests) -> Result<Replies, Failure> {
     let daemon = Arc::clone(&caller.daemon);
     let reader = SolveReader { settings: daemon.settings(None)?, unordered: None, daemon };
-    let batch = SolveBatch(Intake::new(&caller, requests, reader));
+    let batch =
+        SolveBatch { intake: Intake::new(&caller, requests, reader), backlog: Backlog::default() };
     Ok(caller.stream(batch))
 }
 
@@ -82,13 +86,16 @@ impl Reader for SolveReader {
     }
 }
 
-struct SolveBatch(Intake<SolveReader>);
+struct SolveBatch {
+    intake: Intake<SolveReader>,
+    backlog: Backlog,
+}
 
 impl Operation for SolveBatch {
     type Chunk = Cut<Settings>;
 
     fn poll_chunk(&mut self, cx: &mut Context<'_>, in_flight: usize) -> Poll<Next<Self::Chunk>> {
-        Poll::Ready(Ok(ready!(self.0.poll_cut(cx, in_flight))?.map(|cut| {
+        Poll::Ready(Ok(ready!(self.intake.poll_cut(cx, in_flight))?.map(|cut| {
             let Cut { boards, weight, most_cells, .. } = cut;
             let workspace = memory::run(boards, most_cells, &cut.settings.options);
             (cut, Size { boards, weight, workspace })
@@ -96,18 +103,11 @@ impl Operation for SolveBatch {
     }
 
     fn start(&mut self, cut: Self::Chunk, outlet: Outlet) {
-        let (solver, unordered) = (self.0.reader.daemon.solver, self.is_unordered());
-        let pool = outlet.pool.clone();
-        let (mut unchecked, mut solving) = (Some((cut, outlet)), None);
-        pool.submit(move |turn: &Turn| {
-            if let Some((cut, outlet)) = unchecked.take() {
-                solving = Some(Solving::new(&solver, Work::check(cut, outlet), unordered));
-            }
-            solving.as_mut().map_or(Progress::Done, |solving| solving.run(turn))
-        });
+        let (solver, unordered) = (self.intake.reader.daemon.solver, self.is_unordered());
+        self.backlog.submit(solver, cut, outlet, unordered);
     }
 
     fn is_unordered(&self) -> bool {
-        self.0.reader.unordered == Some(true)
+        self.intake.reader.unordered == Some(true)
     }
 }

@@ -177,6 +177,6 @@ impl Work {
                 break;
             }
         }
-        frame_with(bytes, |out| wire::encode_packed(columns.finish(), out))
+        frame_with(bytes, |out| columns.encode(out))
     }
 }

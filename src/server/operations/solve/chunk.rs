@@ -1,0 +1,160 @@
+//! A chunk in the solver, whose results are sent as they are ready.
+
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use super::work::Work;
+use crate::{
+    pool::{Needs, Progress, Stage, Turn},
+    puzzle::{self, Rating},
+    solver::{Answers, List, Outcome, SlowBoard, memory},
+    wire::Solved,
+};
+
+/// How long finished boards wait for the rest of their chunk before they go on without it.
+const LONGEST_WAIT: Duration = Duration::from_millis(25);
+
+/// Where one board's result is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Slot {
+    Solving,
+    Answered(u32),
+    Malformed(u32),
+    /// Sent, or with a slow search that will send it.
+    Gone,
+}
+
+pub(super) struct Chunk {
+    work: Arc<Work>,
+    answers: Answers,
+    /// The boards that have gone to a slow search.
+    slow: usize,
+    /// If ratings were asked for, an entry for each answer that is filed.
+    ratings: Vec<Option<Rating>>,
+    /// How many of the answers are in their slots.
+    filed: usize,
+    slots: Vec<Slot>,
+    /// Whether results may pass a board that is still being solved.
+    unordered: bool,
+    waiting_since: Instant,
+}
+
+impl Chunk {
+    pub fn new(work: Work, unordered: bool) -> Self {
+        let mut slots = vec![Slot::Solving; work.slots()];
+        for (index, (slot, _)) in work.malformed.iter().enumerate() {
+            slots[*slot as usize] = Slot::Malformed(index as u32);
+        }
+        Self {
+            answers: Answers::for_boards(&work.boards),
+            slow: 0,
+            ratings: Vec::new(),
+            filed: 0,
+            slots,
+            unordered,
+            waiting_since: Instant::now(),
+            work: Arc::new(work),
+        }
+    }
+
+    pub fn list(&mut self) -> List<'_> {
+        List { boards: &self.work.boards, answers: &mut self.answers }
+    }
+
+    /// Whether each board has its result here, or has gone to a slow search.
+    pub fn is_finished(&self) -> bool {
+        self.filed + self.slow == self.work.boards.len()
+    }
+
+    /// Files the new answers, or the first of them if each needs a rating. Says if any is left.
+    pub fn file_answers(&mut self) -> bool {
+        if !self.work.settings.rate {
+            self.file(self.answers.len());
+        } else if self.filed < self.answers.len() {
+            self.ratings.push(rating(self.work.solved(&self.answers, self.filed, None)));
+            self.file(self.filed + 1);
+        }
+        self.filed < self.answers.len()
+    }
+
+    pub fn hand_over(&mut self, board: SlowBoard) {
+        self.slots[self.work.slot_of[board.board()] as usize] = Slot::Gone;
+        self.slow += 1;
+        submit_slow(Arc::clone(&self.work), board);
+    }
+
+    /// Sends the results that have waited long enough for the rest.
+    pub fn send_overdue(&mut self, turn: &Turn) {
+        if self.waiting_since.elapsed() >= LONGEST_WAIT && self.send_ready(turn) == Progress::Done {
+            self.waiting_since = Instant::now();
+        }
+    }
+
+    /// Puts the answers up to `end` in their slots.
+    fn file(&mut self, end: usize) {
+        for index in self.filed..end {
+            let slot = self.work.slot_of[self.answers[index].board as usize];
+            self.slots[slot as usize] = Slot::Answered(index as u32);
+        }
+        self.filed = end;
+    }
+
+    /// Sends the results that may go, and says whether the turn had time for them all.
+    pub fn send_ready(&mut self, turn: &Turn) -> Progress {
+        let mut first = 0;
+        while let Some(slot) = self.slots.get(first) {
+            match slot {
+                Slot::Solving if !self.unordered => break,
+                Slot::Solving | Slot::Gone => first += 1,
+                Slot::Answered(_) | Slot::Malformed(_) => {
+                    first += self.send_from(first);
+                    if first < self.slots.len() && turn.is_over() {
+                        return Progress::Yield;
+                    }
+                }
+            }
+        }
+        Progress::Done
+    }
+
+    fn send_from(&mut self, first: usize) -> usize {
+        let work = &*self.work;
+        let results = self.slots[first..].iter().map_while(|slot| match *slot {
+            Slot::Answered(index) => {
+                let rating = self.ratings.get(index as usize).and_then(Option::as_ref);
+                Some(Ok(work.solved(&self.answers, index as usize, rating)))
+            }
+            Slot::Malformed(index) => Some(Err(&work.malformed[index as usize].1)),
+            Slot::Solving | Slot::Gone => None,
+        });
+        let sent = work.send(first, results);
+        self.slots[first..first + sent].fill(Slot::Gone);
+        sent
+    }
+}
+
+fn rating(Solved { board, answer, .. }: Solved<'_>) -> Option<Rating> {
+    (answer.outcome == Outcome::Unique).then(|| puzzle::rate(board))
+}
+
+/// Has a slow search finish a board and send its result.
+fn submit_slow(work: Arc<Work>, board: SlowBoard) {
+    let needs = if board.learns() {
+        let at_first = memory::learning(work.boards.get(board.board()).shape);
+        Needs { at_first, at_most: at_first + memory::LEARNT_CLAUSES }
+    } else {
+        Needs { at_first: memory::BACKTRACKING, at_most: memory::BACKTRACKING }
+    };
+    let pool = work.outlet.pool.clone();
+    let waiting = pool.account().charge(Stage::Boards, board.bytes());
+    pool.submit_slow(needs, move |watch| {
+        let (_waiting, mut answers) = (&waiting, Answers::default());
+        board.clone().finish(&work.boards, &work.settings.options, watch, &mut answers)?;
+        let rating = work.settings.rate.then(|| rating(work.solved(&answers, 0, None))).flatten();
+        let solved = work.solved(&answers, 0, rating.as_ref());
+        work.send(work.slot_of[board.board()] as usize, [Ok(solved)].into_iter());
+        Ok(())
+    });
+}
