@@ -21,12 +21,15 @@ use tokio::runtime::{self, Runtime};
 use tonic::transport::Endpoint;
 
 use crate::{
-    common::{Daemon, calls},
+    common::{BINARY, Daemon, calls},
     corpus::{CELLS, Corpus},
 };
 
-/// The boards in one call to the kernel, and in one packed request.
+/// The boards in one packed request.
 pub const BATCH: usize = 2048;
+
+/// The boards in one call to the kernel, which runs dry at the end of each.
+const KERNEL_BATCH: usize = 4 * BATCH;
 
 /// From text to text, with statistics. Gives each board's count and its first solution.
 pub fn solve_text(
@@ -39,7 +42,7 @@ pub fn solve_text(
     let mut options = Options::default();
     options.solution_limit = limit;
     let mut boards = Boards::new();
-    for batch in text.chunks(BATCH * CELLS) {
+    for batch in text.chunks(KERNEL_BATCH * CELLS) {
         boards.clear();
         boards.push_packed(batch, Shape::CLASSIC).expect("the corpus holds boards");
         let answers = solver.solve(&boards, &options);
@@ -76,7 +79,12 @@ pub struct Remote {
 
 impl Remote {
     pub fn start(workers: usize) -> Self {
-        let daemon = Daemon::start(&["--workers", &workers.to_string()]);
+        Self::of(Path::new(BINARY), workers)
+    }
+
+    pub fn of(binary: &Path, workers: usize) -> Self {
+        let daemon =
+            Daemon::spawn(Command::new(binary).args(["serve", "--workers", &workers.to_string()]));
         let runtime =
             runtime::Builder::new_current_thread().enable_all().build().expect("a runtime");
         let endpoint =
@@ -98,7 +106,7 @@ impl Remote {
     ) -> [f64; 2] {
         requests[0].options =
             Some(SolveOptions { solution_limit: limit, ..SolveOptions::default() });
-        let (cpu, start) = (self.cpu_nanos(), std::time::Instant::now());
+        let (cpu, start) = (self.cpu_nanos(""), std::time::Instant::now());
         let responses: Vec<SolveBatchResponse> = self.runtime.block_on(async {
             let mut client = SudokuServiceClient::new(self.channel.clone());
             let call =
@@ -106,7 +114,7 @@ impl Remote {
             let all: Result<_, _> = tokio_stream::StreamExt::collect(call.into_inner()).await;
             all.expect("the stream ends OK")
         });
-        let times = [start.elapsed().as_nanos() as f64, self.cpu_nanos() - cpu];
+        let times = [start.elapsed().as_nanos() as f64, self.cpu_nanos("") - cpu];
         let results: Vec<_> = responses.into_iter().flat_map(calls::results).collect();
         corpus.check(
             limit,
@@ -115,12 +123,15 @@ impl Remote {
         [times[1], times[0]].map(|nanos| corpus.per_board(nanos))
     }
 
-    fn cpu_nanos(&self) -> f64 {
+    /// The CPU time of the daemon's threads whose names start with `prefix`.
+    pub fn cpu_nanos(&self, prefix: &str) -> f64 {
         // The kernel brings a thread's figure up to date when the thread goes to sleep.
         std::thread::sleep(Duration::from_millis(2));
         let threads =
             fs::read_dir(format!("/proc/{}/task", self.daemon.pid())).expect("Linux's /proc");
         let nanos = |thread: fs::DirEntry| {
+            let name = fs::read_to_string(thread.path().join("comm")).ok()?;
+            name.strip_prefix(prefix)?;
             fs::read_to_string(thread.path().join("schedstat"))
                 .ok()?
                 .split(' ')
@@ -159,6 +170,15 @@ impl Peers {
         self.tdoku
             .as_deref()
             .map_or(f64::INFINITY, |library| self.solve(corpus, limit, Some(library)))
+    }
+
+    /// tdoku's time for this many solutions of the empty board.
+    pub fn tdoku_count(&self, solutions: u32) -> f64 {
+        self.tdoku.as_deref().map_or(f64::INFINITY, |library| {
+            let mut command = Command::new(&self.binary);
+            command.args(["count", &solutions.to_string()]).arg(library);
+            number_from(command.output().expect("the peer runs"))
+        })
     }
 
     fn solve(&self, corpus: &Corpus, limit: u32, tdoku: Option<&Path>) -> f64 {

@@ -2,6 +2,8 @@
 //!
 //! Every answer is checked, outside the timed part. It runs on Linux, which reports CPU time.
 
+mod alone;
+mod baseline;
 mod chart;
 #[path = "../../tests/common/mod.rs"]
 mod common;
@@ -24,6 +26,9 @@ struct Args {
     /// tdoku, built as a shared library
     #[arg(long, value_name = "LIBRARY")]
     tdoku: Option<PathBuf>,
+    /// Another build of sudokud, to time beside this one
+    #[arg(long, value_name = "BINARY")]
+    baseline: Option<PathBuf>,
     /// Draw the table here, as SVG
     #[arg(long, value_name = "FILE")]
     chart: Option<PathBuf>,
@@ -48,8 +53,11 @@ struct Args {
 enum Part {
     Table,
     FirstSolution,
+    Baseline,
+    Alone,
     InstructionSets,
     Messages,
+    Serving,
     Latency,
     Scaling,
     Job,
@@ -74,9 +82,12 @@ fn main() {
                 });
             }
             Part::FirstSolution => drop(table::run(&args, &peers, 1)),
+            Part::Baseline => baseline::run(&args),
+            Part::Alone => alone::run(&args, &peers),
             Part::InstructionSets => table::instruction_sets(&args),
             Part::Messages => overheads::messages(&args),
-            Part::Latency => overheads::latency(&args, &peers),
+            Part::Serving => overheads::serving(&args),
+            Part::Latency => overheads::latency(&args),
             Part::Scaling => overheads::scaling(&args),
             Part::Job => overheads::job(&args, &peers),
             Part::Stalls => stalls::run(&args),

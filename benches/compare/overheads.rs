@@ -14,7 +14,7 @@ use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
 use crate::{
     Args, best_of,
     common::{BINARY, calls},
-    contenders::{BATCH, Peers, Remote, number_from, solve_text, thread_time},
+    contenders::{BATCH, Peers, Remote, number_from, solve_text},
     corpus::{CELLS, CLUE_17, Corpus, FORUM_11PLUS},
     table::micros,
 };
@@ -39,28 +39,28 @@ pub fn messages(args: &Args) {
     );
 }
 
-pub fn latency(args: &Args, peers: &Peers) {
+/// How much of a stream's work is left to the one thread that serves it.
+pub fn serving(args: &Args) {
+    let (corpus, remote) = (CLUE_17.load(args), Remote::start(1));
+    let share = |_| {
+        let (requests, workers) = (Remote::packed(&corpus, BATCH), remote.cpu_nanos("worker"));
+        let [all, _] = remote.stream(&corpus, requests, 2);
+        1.0 - corpus.per_board(remote.cpu_nanos("worker") - workers) / all
+    };
+    let percent = 100.0 * median((0..args.runs).map(share).collect());
+    println!("On a packed 17-clue stream, {percent:.1}% of the daemon's CPU is outside its worker");
+}
+
+pub fn latency(args: &Args) {
     let remote = Remote::start(2);
     for source in [CLUE_17, FORUM_11PLUS] {
         let corpus = source.sample(args, 4000);
         let [health, solve] = remote.runtime.block_on(round_trips(&remote, &corpus)).map(median);
-        let lone = |board: &String| {
-            let start = thread_time();
-            solve_text(&Solver::default(), board.as_bytes(), 2, &mut Vec::new(), &mut Vec::new());
-            (thread_time() - start).as_nanos() as f64
-        };
-        let [lone, tdoku] = best_of(
-            3,
-            [&mut || corpus.per_board(corpus.boards.iter().map(lone).sum()), &mut || {
-                peers.tdoku(&corpus, 2)
-            }],
-        );
         let [ratio, name] = [format!("{:.2}x", solve / health), source.name.to_owned()];
-        let [health, solve, lone, tdoku] = [health, solve, lone, tdoku].map(micros);
+        let [health, solve] = [health, solve].map(micros);
         println!(
             "{name}: median round trip of Solve {solve} µs, of a health check {health} µs: {ratio}"
         );
-        println!("  one board at a time in process, mean: kernel {lone} µs, tdoku {tdoku} µs");
     }
 }
 

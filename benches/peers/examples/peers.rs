@@ -2,6 +2,7 @@
 //!
 //! ```text
 //! peers solve LIMIT INPUT OUTPUT [TDOKU]   time the solving alone, and print nanoseconds of CPU
+//! peers count LIMIT TDOKU                  the same for tdoku on the empty board
 //! peers job INPUT OUTPUT                   the `sudoku` crate from file to file
 //! ```
 //!
@@ -25,22 +26,29 @@ const CELLS: usize = 81;
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 type Tdoku = unsafe extern "C" fn(*const u8, usize, u32, *mut u8, *mut usize) -> usize;
 
+/// Takes a line and a limit, writes the first solution, and gives the count.
+trait Solver: Fn(&[u8; CELLS + 1], usize, &mut [u8]) -> usize {}
+impl<F: Fn(&[u8; CELLS + 1], usize, &mut [u8]) -> usize> Solver for F {}
+
 fn main() -> Result<()> {
     let args: Vec<String> = env::args().skip(1).collect();
     match &args.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["solve", limit, input, output] => solve(limit.parse()?, input, output, sudoku_crate),
-        ["solve", limit, input, output, library] => {
-            // SAFETY: the caller names tdoku's library, whose header gives this signature.
-            let library = unsafe { libloading::Library::new(library) }?;
-            let tdoku = *unsafe { library.get::<Tdoku>(b"TdokuSolverDpllTriadSimd") }?;
-            solve(limit.parse()?, input, output, |line, limit, solution| {
-                // SAFETY: tdoku reads the cells and the line end, and writes at most 81 bytes.
-                unsafe { tdoku(line.as_ptr(), limit, 0, solution.as_mut_ptr(), &mut 0) }
-            })
-        }
+        ["solve", limit, input, output, library] => solve(limit.parse()?, input, output, tdoku(library)?),
+        ["count", limit, library] => count(limit.parse()?, tdoku(library)?),
         ["job", input, output] => job(input, output),
-        _ => Err("usage: peers solve LIMIT INPUT OUTPUT [TDOKU] | peers job INPUT OUTPUT".into()),
+        _ => Err("usage: peers solve LIMIT INPUT OUTPUT [TDOKU] | peers count LIMIT TDOKU | peers job INPUT OUTPUT".into()),
     }
+}
+
+fn tdoku(path: &str) -> Result<impl Solver> {
+    // SAFETY: the caller names tdoku's library, whose header gives this signature.
+    let library = Box::leak(Box::new(unsafe { libloading::Library::new(path) }?));
+    let tdoku = *unsafe { library.get::<Tdoku>(b"TdokuSolverDpllTriadSimd") }?;
+    Ok(move |line: &[u8; CELLS + 1], limit, solution: &mut [u8]| {
+        // SAFETY: tdoku reads the cells and the line end, and writes at most 81 bytes.
+        unsafe { tdoku(line.as_ptr(), limit, 0, solution.as_mut_ptr(), &mut 0) }
+    })
 }
 
 fn sudoku_crate(line: &[u8; CELLS + 1], limit: usize, solution: &mut [u8]) -> usize {
@@ -52,12 +60,7 @@ fn sudoku_crate(line: &[u8; CELLS + 1], limit: usize, solution: &mut [u8]) -> us
     count
 }
 
-fn solve(
-    limit: usize,
-    input: &str,
-    output: &str,
-    solver: impl Fn(&[u8; CELLS + 1], usize, &mut [u8]) -> usize,
-) -> Result<()> {
+fn solve(limit: usize, input: &str, output: &str, solver: impl Solver) -> Result<()> {
     let lines = fs::read(input)?;
     let mut results = vec![b'.'; lines.len()];
     let start = cpu_time()?;
@@ -66,6 +69,15 @@ fn solve(
     }
     println!("{}", (cpu_time()? - start).as_nanos());
     Ok(fs::write(output, results)?)
+}
+
+fn count(limit: usize, solver: impl Solver) -> Result<()> {
+    let mut line = [b'.'; CELLS + 1];
+    line[CELLS] = b'\n';
+    let start = cpu_time()?;
+    assert_eq!(solver(&line, limit, &mut [0; CELLS]), limit);
+    println!("{}", (cpu_time()? - start).as_nanos());
+    Ok(())
 }
 
 fn job(input: &str, output: &str) -> Result<()> {
