@@ -15,7 +15,19 @@ fn main() -> Result<(), Box<dyn Error>> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     fs::write(out.join("descriptors.bin"), described.encode_to_vec())?;
 
-    tonic_prost_build::configure()
+    // prost derives these only for messages that hold no list of messages.
+    let hashed = [
+        "Board",
+        "PackedBoards",
+        "SolveRequest",
+        "ValidateRequest",
+        "ExplainRequest",
+        "GeneratedPuzzle",
+    ];
+    let derive = |builder: tonic_prost_build::Builder, name| {
+        builder.message_attribute(format!(".sudoku.v1.{name}"), "#[derive(Eq, Hash)]")
+    };
+    (hashed.into_iter().fold(tonic_prost_build::configure(), derive))
         .bytes(".sudoku.v1")
         .server_mod_attribute(".", "#[doc(hidden)]")
         .compile_fds(descriptors)?;

@@ -1,8 +1,8 @@
 //! Many checked boards in one allocation.
 
-use std::ops::Range;
+use std::{ops::Range, sync::Arc};
 
-use super::{Board, BoardError, Shape, symbols};
+use super::{Board, BoardError, Rules, Shape, symbols};
 
 /// A list of checked boards of any mix of shapes, stored back to back.
 #[derive(Clone, Debug, Default)]
@@ -10,6 +10,8 @@ pub struct Boards {
     entries: Vec<Entry>,
     cells: Vec<u8>,
     marks: Vec<u32>,
+    /// Neighbours with the same rules share an entry.
+    rules: Vec<Arc<Rules>>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -17,7 +19,11 @@ struct Entry {
     shape: Shape,
     cells: usize,
     marks: Option<u32>,
+    /// A position in `rules`, or [`NO_RULES`].
+    rules: u32,
 }
+
+const NO_RULES: u32 = u32::MAX;
 
 impl Boards {
     /// An empty list.
@@ -40,6 +46,7 @@ impl Boards {
         self.entries.clear();
         self.cells.clear();
         self.marks.clear();
+        self.rules.clear();
     }
 
     /// Adds a board written row by row in `1-9A-P`, with `.` for a blank. White space is skipped.
@@ -71,6 +78,7 @@ impl Boards {
             shape,
             cells: start + i * size,
             marks: None,
+            rules: NO_RULES,
         }));
         Ok(())
     }
@@ -96,7 +104,7 @@ impl Boards {
         if let Some(cell) = marks.iter().position(|&set| set > shape.all_digits()) {
             return Err(BoardError::Mark { cell, shape });
         }
-        self.push(Board { shape, cells, marks: Some(marks) });
+        self.push(Board { marks: Some(marks), ..Board::new(shape, cells) });
         Ok(())
     }
 
@@ -105,18 +113,44 @@ impl Boards {
             shape: board.shape,
             cells: self.cells.len(),
             marks: board.marks.map(|_| self.marks.len() as u32),
+            rules: NO_RULES,
         });
         self.cells.extend_from_slice(board.cells);
         self.marks.extend_from_slice(board.marks.unwrap_or_default());
+        if let Some(rules) = board.rules {
+            let last = self.rules.last().filter(|last| ***last == *rules);
+            let rules = last.cloned().unwrap_or_else(|| Arc::new(rules.clone()));
+            self.set_rules(self.len() - 1, &rules);
+        }
+    }
+
+    /// Gives `rules` to the boards from `start` on, which must be of their size.
+    pub(crate) fn set_rules(&mut self, start: usize, rules: &Arc<Rules>) {
+        if self.rules.last() != Some(rules) {
+            self.rules.push(Arc::clone(rules));
+        }
+        for entry in &mut self.entries[start..] {
+            assert_eq!(entry.shape.side(), rules.shape().side());
+            (entry.shape, entry.rules) = (rules.shape(), self.rules.len() as u32 - 1);
+        }
+    }
+
+    /// Takes back the last board, which has no rules yet.
+    pub(crate) fn pop(&mut self) {
+        if let Some(Entry { cells, marks, .. }) = self.entries.pop() {
+            self.cells.truncate(cells);
+            self.marks.truncate(marks.map_or(usize::MAX, |start| start as usize));
+        }
     }
 
     #[inline(always)]
     pub(crate) fn get(&self, index: usize) -> Board<'_> {
-        let Entry { shape, cells, marks } = self.entries[index];
+        let Entry { shape, cells, marks, rules } = self.entries[index];
         Board {
             shape,
             cells: &self.cells[cells..][..shape.cells()],
             marks: marks.map(|start| &self.marks[start as usize..][..shape.cells()]),
+            rules: self.rules.get(rules as usize).map(Arc::as_ref),
         }
     }
 
@@ -125,10 +159,12 @@ impl Boards {
         self.cells.len()
     }
 
-    /// The positions of each run of neighbours that have one shape, and all or none pencilmarks.
+    /// The positions of each run of neighbours that have one shape and the same rules, and all or
+    /// none pencilmarks.
     pub(crate) fn runs(&self) -> impl Iterator<Item = (Shape, Range<usize>)> {
-        let alike =
-            |a: &Entry, b: &Entry| a.shape == b.shape && a.marks.is_some() == b.marks.is_some();
+        let alike = |a: &Entry, b: &Entry| {
+            a.shape == b.shape && a.rules == b.rules && a.marks.is_some() == b.marks.is_some()
+        };
         self.entries.chunk_by(alike).scan(0, |end, run| {
             *end += run.len();
             Some((run[0].shape, *end - run.len()..*end))

@@ -1,4 +1,4 @@
-//! Clues that repeat in a unit.
+//! Clues that repeat in a unit, or break a rule.
 
 use std::fmt;
 
@@ -21,17 +21,20 @@ impl fmt::Display for Conflict {
 }
 
 impl Board<'_> {
+    /// Whether clues repeat in a unit, or break a rule.
     pub fn has_conflict(self) -> bool {
-        self.repeats().iter().flatten().any(|&set| set != 0)
+        self.repeats().iter().flatten().any(|&set| set != 0) || !self.broken_rules().is_empty()
     }
 
-    /// Every conflict: rows first, then columns, then boxes.
+    /// Every conflict: rows first, then columns, then boxes or regions.
     pub fn conflicts(self) -> Vec<Conflict> {
         let repeats = self.repeats();
         let in_unit = |(unit, index): (Unit, usize)| {
             digits(repeats[unit as usize][index]).map(move |digit| {
-                let cells = self.shape.unit_cells(unit, index);
-                let cells = cells.filter(|&cell| self.cells[cell] == digit).collect();
+                let cells = (0..self.cells.len()).filter(|&cell| {
+                    self.cells[cell] == digit && self.units_of(cell)[unit as usize] == index
+                });
+                let cells = cells.collect();
                 Conflict { unit, index, digit, cells }
             })
         };
@@ -40,12 +43,11 @@ impl Board<'_> {
 
     /// A sentence about this board's `conflicts`, which names any box shape that would fit.
     pub fn describe_conflicts(self, conflicts: &[Conflict]) -> String {
-        let mut text = match conflicts {
-            [] => return String::new(),
-            [only] => only.to_string(),
-            [first, _] => format!("{first}, and there is 1 more conflict"),
-            [first, rest @ ..] => format!("{first}, and there are {} more conflicts", rest.len()),
-        };
+        if self.rules.is_some() {
+            return self.describe_with_rules(conflicts);
+        }
+        let Some(first) = conflicts.first() else { return String::new() };
+        let mut text = and_more(first, conflicts.len(), "conflict");
         let fitting: Vec<String> = Shape::all()
             .filter(|&shape| shape != self.shape && shape.side() == self.shape.side())
             .filter(|&shape| !Board { shape, ..self }.has_conflict())
@@ -56,6 +58,22 @@ impl Board<'_> {
             text += &format!("; the clues fit {fitting} boxes rather than {}", self.shape);
         }
         text
+    }
+
+    /// The first conflict and the first broken rule, and how many more there are of each.
+    fn describe_with_rules(self, conflicts: &[Conflict]) -> String {
+        let repeat = conflicts.first().map(|first| match first.unit {
+            Unit::Box if !self.shape.has_boxes() => {
+                let symbol = symbols::to_string(&[first.digit]);
+                let [row, column, _] = self.units_of(first.cells[0]).map(|index| index + 1);
+                format!("{symbol} repeats in the region of r{row}c{column}")
+            }
+            _ => first.to_string(),
+        });
+        let broken = self.broken_rules();
+        let repeat = repeat.map(|first| and_more(first, conflicts.len(), "conflict"));
+        let rule = broken.first().map(|first| and_more(first, broken.len(), "broken rule"));
+        repeat.into_iter().chain(rule).collect::<Vec<_>>().join("; ")
     }
 
     /// The digits that repeat, by kind of unit and index.
@@ -77,7 +95,24 @@ impl Board<'_> {
                 }
             }
         }
+        if let Some(rules) = self.rules {
+            let mut seen = [0; Shape::MAX_SIDE];
+            repeats[Unit::Box as usize] = seen;
+            for (&region, &digit) in rules.regions().iter().zip(cells) {
+                let (region, set) = (usize::from(region), (1 << digit) >> 1);
+                repeats[Unit::Box as usize][region] |= seen[region] & set;
+                seen[region] |= set;
+            }
+        }
         repeats
+    }
+}
+
+fn and_more(first: impl fmt::Display, count: usize, noun: &str) -> String {
+    match count - 1 {
+        0 => first.to_string(),
+        1 => format!("{first}, and there is 1 more {noun}"),
+        more => format!("{first}, and there are {more} more {noun}s"),
     }
 }
 

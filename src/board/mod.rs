@@ -1,4 +1,4 @@
-//! Shapes, symbols and checked boards.
+//! Shapes, symbols, rules and checked boards.
 //!
 //! A cell is a byte: 0 for a blank, or a digit from 1 to the board's side. A set of digits is a
 //! `u32` in which bit 0 stands for the digit 1.
@@ -6,12 +6,14 @@
 mod boards;
 mod conflict;
 mod error;
+mod rules;
 mod shape;
 pub(crate) mod symbols;
 
 pub use boards::Boards;
 pub(crate) use conflict::Conflict;
 pub use error::BoardError;
+pub(crate) use rules::{Constraint, Relation, Rule, RuleError, RuleKind, Rules, Stated};
 pub use shape::Shape;
 pub(crate) use shape::Unit;
 
@@ -22,14 +24,16 @@ pub(crate) struct Board<'a> {
     pub cells: &'a [u8],
     /// Pencilmarks: the digits allowed in each cell.
     pub marks: Option<&'a [u32]>,
+    /// Regions and rules, which are for this shape.
+    pub rules: Option<&'a Rules>,
 }
 
 impl<'a> Board<'a> {
-    /// A board without pencilmarks, from cells that are known to fit `shape`.
+    /// A board without pencilmarks or rules, from cells that are known to fit `shape`.
     #[inline(always)]
     pub fn new(shape: Shape, cells: &'a [u8]) -> Self {
         debug_assert_eq!(cells.len(), shape.cells());
-        Self { shape, cells, marks: None }
+        Self { shape, cells, marks: None, rules: None }
     }
 
     #[inline(always)]
@@ -51,6 +55,12 @@ impl<'a> Board<'a> {
             digit => bit(digit),
         };
         self.marks.map_or(by_clue, |marks| by_clue & marks[cell])
+    }
+
+    /// The row, the column, and the region or box of a cell.
+    pub fn units_of(self, cell: usize) -> [usize; 3] {
+        let [row, column, block] = self.shape.units_of(cell);
+        [row, column, self.rules.map_or(block, |rules| rules.regions()[cell].into())]
     }
 
     /// The cells where `answer` changes or blanks one of this board's clues.

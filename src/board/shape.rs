@@ -48,7 +48,16 @@ impl Shape {
         Ok(Self { box_rows: box_rows as u8, box_cols: box_cols as u8 })
     }
 
-    /// Every shape, by rising box height and then width.
+    /// The shape of a board whose regions replace its boxes, which counts as one row high.
+    pub(crate) const fn without_boxes(side: usize) -> Self {
+        Self { box_rows: 1, box_cols: side as u8 }
+    }
+
+    pub(crate) const fn has_boxes(self) -> bool {
+        self.box_rows > 1
+    }
+
+    /// Every shape with boxes, by rising box height and then width.
     pub(crate) fn all() -> impl Iterator<Item = Self> {
         let max = Self::MAX_SIDE as u8;
         (2..=max / 2).flat_map(move |box_rows| {

@@ -7,10 +7,10 @@ use std::{
 
 use super::{
     connect::Daemons,
-    job::{convert::DIFFICULTIES, note},
+    job::{convert::DIFFICULTIES, note, whole_board_rule},
 };
 use crate::{
-    board::Shape,
+    board::{RuleKind, Shape},
     files::write::{Format, Generated},
     proto::{self, GenerateRequest, GenerateResponse},
 };
@@ -32,6 +32,10 @@ pub(super) struct Args {
     /// The box as ROWSxCOLUMNS, for boards up to 16x16
     #[arg(long = "box", value_name = "RxC", default_value = "3x3")]
     shape: Shape,
+
+    /// A whole-board rule for every puzzle, up to 12x12; give it again for another
+    #[arg(long = "rule", value_name = "KIND", value_delimiter = ',', value_parser = whole_board_rule())]
+    rules: Vec<RuleKind>,
 
     /// The pattern of the clues
     #[arg(long, value_enum, default_value = "none")]
@@ -128,10 +132,13 @@ impl Args {
             symmetry: self.symmetry as i32,
             difficulty: self.difficulty as i32,
             first_index: self.first_index,
+            rules: (!self.rules.is_empty()).then(|| proto::WholeBoardRules::of(&self.rules)),
         }
     }
 
     fn write(&self, response: &GenerateResponse, text: &mut Vec<u8>) -> Result<(), String> {
+        let rules = proto::WholeBoardRules::of(&self.rules).checked(self.shape);
+        let rules = rules.map_err(|error| error.to_string())?;
         for made in &response.puzzles {
             let puzzle = made.board.as_ref().map_or("", |board| &board.cells).as_bytes();
             let solution = made.solution.as_bytes();
@@ -149,6 +156,7 @@ impl Args {
                 puzzle,
                 solution,
                 difficulty: DIFFICULTIES.of(made.difficulty),
+                rules: rules.as_ref(),
             };
             if made.index == self.first_index {
                 generated.header(self.format, text);

@@ -107,7 +107,7 @@ pub(super) async fn run(args: Args) -> Result<ExitCode, String> {
 fn pack(batch: &Batch) -> impl Iterator<Item = SolveBatchRequest> {
     batch.kinds().iter().map(|&(kind, count)| {
         let mut request = SolveBatchRequest::default();
-        if kind.has_marks {
+        if kind.needs_messages {
             let boards = batch.items_of(kind).filter_map(|item| convert::board(&item.subject));
             request.boards = boards.collect();
         } else {
@@ -147,6 +147,7 @@ impl Job {
                 search: SEARCHES.of(stats.search),
             },
             conflicts: convert::conflicts(answer.conflicts),
+            broken_rules: answer.broken_rules,
             detail: answer.detail,
             rating: self.rate.then(|| Rating {
                 difficulty: DIFFICULTIES.of(answer.difficulty),

@@ -65,7 +65,7 @@ fn pack(batch: &Batch, find_mistakes: bool) -> impl Iterator<Item = ValidateBatc
     batch.kinds().iter().map(move |&(kind, count)| {
         let require_answer = kind.lacks_answer;
         let mut request = ValidateBatchRequest { require_answer, find_mistakes, ..<_>::default() };
-        if kind.has_marks {
+        if kind.needs_messages {
             let message = |item: Item<'_>| ValidateRequest {
                 board: convert::board(&item.subject),
                 answer: String::from_utf8_lossy(item.answer).into(),
@@ -103,6 +103,7 @@ fn write(
         complete: judged.complete,
         answer: item.answer,
         conflicts: convert::conflicts(judged.conflicts),
+        broken_rules: judged.broken_rules,
         changed_clues: judged.changed_clues,
         detail: &detail,
         mistakes: lists_mistakes.then(|| Mistakes {

@@ -113,12 +113,13 @@ struct Link<O: Operation> {
     /// The numbers of its unanswered slots, in the order sent.
     slots: VecDeque<usize>,
     load: usize,
+    knows_rules: Result<(), Error>,
     has_failed: bool,
 }
 
 impl<O: Operation> Link<O> {
     fn new(has_failed: bool) -> Self {
-        Self { sender: None, slots: VecDeque::new(), load: 0, has_failed }
+        Self { sender: None, slots: VecDeque::new(), load: 0, knows_rules: Ok(()), has_failed }
     }
 
     /// Whether it is open, and below its `share` of the window or about to run dry.
@@ -175,7 +176,7 @@ impl<O: Operation> Dispatcher<O> {
                     None => Some(Error::new("the job's streams have stopped")),
                 },
             }
-            self.deal();
+            failure = failure.or_else(|| self.deal().err());
         }
         if let Some(error) = failure {
             return Err(error);
@@ -201,7 +202,7 @@ impl<O: Operation> Dispatcher<O> {
 
     /// Gives each waiting request to the stream that has least to do. The streams share half the
     /// window, and the rest is for results that wait their turn.
-    fn deal(&mut self) {
+    fn deal(&mut self) -> Result<(), Error> {
         let share = WINDOW / 2 / self.links.len();
         while let Some(&number) = self.waiting.front()
             && let Some(link) = (self.links.iter_mut())
@@ -210,12 +211,16 @@ impl<O: Operation> Dispatcher<O> {
             && let Some(sender) = &link.sender
         {
             let slot = &self.slots[number - self.first];
+            if link.knows_rules.is_err() && slot.request.has_rules() {
+                return link.knows_rules.clone();
+            }
             // If the stream has just broken, its event follows and brings the slot back.
             sender.try_send(slot.request.part(slot.answered..slot.boards)).ok();
             link.slots.push_back(number);
             link.load += slot.cost;
             self.waiting.pop_front();
         }
+        Ok(())
     }
 
     fn take(&mut self) -> Option<Run<O::Response>> {
@@ -231,7 +236,8 @@ impl<O: Operation> Dispatcher<O> {
 
     fn handle(&mut self, link: usize, event: Event<O>) -> Result<(), Error> {
         match event {
-            Event::Opened(sender) => {
+            Event::Opened(sender, knows_rules) => {
+                self.links[link].knows_rules = knows_rules;
                 self.links[link].sender = Some(sender);
                 (self.has_connected, self.lost_since) = (true, None);
                 Ok(())

@@ -4,8 +4,8 @@ use tokio::time::{Instant, sleep};
 use tonic::Streaming;
 
 use super::{
-    Client, Error,
-    link::{Backoff, max_breaks},
+    Client, Error, Stub,
+    link::{Backoff, call_checked, max_breaks},
 };
 use crate::proto::{GenerateRequest, GenerateResponse};
 
@@ -62,12 +62,14 @@ impl<'a> Generation<'a> {
     async fn open(&mut self) -> Result<Streaming<GenerateResponse>, Error> {
         let (start, mut backoff) = (Instant::now(), Backoff::default());
         for tried in (1..=self.client.daemons.len()).cycle() {
-            let error = match self.daemon().stub.clone().generate(self.rest).await {
+            let (daemon, request) = (self.daemon(), self.rest);
+            let call = async |mut stub: Stub| stub.generate(request).await;
+            let error = match call_checked(daemon, request.rules.is_some(), call).await {
                 Ok(response) => {
                     self.has_connected = true;
-                    return Ok(response.into_inner());
+                    return Ok(response);
                 }
-                Err(status) => Error::call(&self.daemon().name, &status),
+                Err(error) => error,
             };
             self.failures += 1;
             self.has_connected |= error.is_busy();

@@ -11,13 +11,13 @@ use tokio::{
     time::{Instant, sleep, timeout},
 };
 use tokio_stream::wrappers::ReceiverStream;
-use tonic::{Code, Status};
+use tonic::{Code, Response, Status};
 
 use super::{
-    Daemon, Error, Run,
+    Daemon, Error, Run, Stub,
     operation::{Boards, Operation, Responses},
 };
-use crate::proto::GetStatusRequest;
+use crate::proto::{GetStatusRequest, GetStatusResponse, Limits};
 
 const OPEN_TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -25,8 +25,8 @@ const OPEN_TIMEOUT: Duration = Duration::from_secs(10);
 pub(super) const MAX_UNANSWERED: usize = 1024;
 
 pub(super) enum Event<O: Operation> {
-    /// The stream takes requests here.
-    Opened(mpsc::Sender<O::Request>),
+    /// The stream takes requests here. With an error, they must have no rules.
+    Opened(mpsc::Sender<O::Request>, Result<(), Error>),
     Answered(Run<O::Response>),
     /// The stream ended or did not open, and another will be tried.
     Closed(Error),
@@ -84,12 +84,13 @@ async fn relay<O: Operation>(
     events: &mpsc::Sender<(usize, Event<O>)>,
 ) -> Status {
     let (sender, requests) = mpsc::channel(MAX_UNANSWERED);
-    let mut responses = match timeout(OPEN_TIMEOUT, open(daemon, operation, requests)).await {
-        Ok(Ok(responses)) => responses,
-        Ok(Err(status)) => return status,
-        Err(_) => return Status::unavailable("no answer to a new stream"),
-    };
-    let (mut event, mut index) = (Event::Opened(sender), 0);
+    let (mut responses, limits) =
+        match timeout(OPEN_TIMEOUT, open(daemon, operation, requests)).await {
+            Ok(Ok(opened)) => opened,
+            Ok(Err(status)) => return status,
+            Err(_) => return Status::unavailable("no answer to a new stream"),
+        };
+    let (mut event, mut index) = (Event::Opened(sender, knows_rules(daemon, limits)), 0);
     loop {
         // If the job is over, the requests end, and so does the stream.
         events.send((link, event)).await.ok();
@@ -111,17 +112,47 @@ async fn open<O: Operation>(
     daemon: &Daemon,
     operation: &O,
     requests: mpsc::Receiver<O::Request>,
-) -> Result<Responses<O::Response>, Status> {
-    let status = match daemon.stub.clone().get_status(GetStatusRequest {}).await {
-        Ok(status) => Some(status.into_inner()),
-        Err(status) if status.code() == Code::Unavailable => return Err(status),
-        // A proxy may let only some methods through.
-        Err(_) => None,
-    };
+) -> Result<(Responses<O::Response>, Option<Limits>), Status> {
+    let status = status(daemon).await?;
     let limits = status.as_ref().and_then(|status| status.limits);
     let most_bytes = limits.map_or(usize::MAX, |limits| limits.max_message_bytes as usize);
     let pieces = ReceiverStream::new(requests)
         .flat_map(move |request| stream::iter(request.split_to_fit(most_bytes)));
     let requests = stream::iter([operation.opening()]).chain(pieces);
-    O::call(daemon.stub.clone(), status.as_ref(), requests).await
+    Ok((O::call(daemon.stub.clone(), status.as_ref(), requests).await?, limits))
+}
+
+/// The daemon's status, unless a proxy lets only some methods through.
+async fn status(daemon: &Daemon) -> Result<Option<GetStatusResponse>, Status> {
+    match daemon.stub.clone().get_status(GetStatusRequest {}).await {
+        Ok(status) => Ok(Some(status.into_inner())),
+        Err(status) if status.code() == Code::Unavailable => Err(status),
+        Err(_) => Ok(None),
+    }
+}
+
+/// A daemon of the first release would drop regions and rules unseen, and answer another puzzle.
+fn knows_rules(daemon: &Daemon, limits: Option<Limits>) -> Result<(), Error> {
+    let why = match limits {
+        Some(limits) if limits.max_rules > 0 => return Ok(()),
+        Some(_) => "this daemon is too old to know regions and rules: upgrade it",
+        None => "GetStatus failed, so this daemon may be too old to know regions and rules",
+    };
+    Err(Error::call(&daemon.name, &Status::unimplemented(why)))
+}
+
+/// Makes a call outside a job's streams. If it `has_rules`, the daemon must know them.
+pub(super) async fn call_checked<R, F: Future<Output = Result<Response<R>, Status>>>(
+    daemon: &Daemon,
+    has_rules: bool,
+    call: impl FnOnce(Stub) -> F,
+) -> Result<R, Error> {
+    let failed = |status| Error::call(&daemon.name, &status);
+    if has_rules {
+        knows_rules(
+            daemon,
+            status(daemon).await.map_err(failed)?.and_then(|status| status.limits),
+        )?;
+    }
+    call(daemon.stub.clone()).await.map(Response::into_inner).map_err(failed)
 }

@@ -44,7 +44,10 @@ use tokio_stream::Stream;
 use tonic::{Response, Status};
 pub(crate) use validate::Judged;
 
-use self::{generation::Generation, link::Backoff};
+use self::{
+    generation::Generation,
+    link::{Backoff, call_checked},
+};
 use crate::proto::{
     Board, ExplainRequest, ExplainResponse, GenerateRequest, SolveBatchRequest, SolveOptions,
     ValidateBatchRequest, ValidateBatchResponse, ValidateRequest,
@@ -134,6 +137,7 @@ impl Client {
         is_known: bool,
     ) -> Result<ExplainResponse, Error> {
         self.unary(
+            request.board.as_ref().is_some_and(Board::has_rules),
             request,
             is_known,
             |mut stub, request| async move { stub.explain(request).await },
@@ -144,16 +148,18 @@ impl Client {
     /// Calls the first daemon, and again if it is busy or, with `is_known`, away.
     async fn unary<Q: Clone, R, F: Future<Output = Result<Response<R>, Status>>>(
         &self,
+        has_rules: bool,
         request: Q,
         is_known: bool,
         call: impl Fn(Stub, Q) -> F,
     ) -> Result<R, Error> {
         let (daemon, start, mut backoff) = (self.daemon(), Instant::now(), Backoff::default());
         loop {
-            let error = match call(daemon.stub.clone(), request.clone()).await {
-                Ok(response) => return Ok(response.into_inner()),
-                Err(status) => Error::call(&daemon.name, &status),
-            };
+            let error =
+                match call_checked(daemon, has_rules, |stub| call(stub, request.clone())).await {
+                    Ok(response) => return Ok(response),
+                    Err(error) => error,
+                };
             let may_pass = error.is_busy() || is_known && error.may_pass();
             if !may_pass || start.elapsed() >= self.retry_for {
                 return Err(error);

@@ -36,6 +36,9 @@ pub(crate) trait Boards: Message + Sized + 'static {
 
     fn len(&self) -> usize;
 
+    /// Whether any board has regions or rules.
+    fn has_rules(&self) -> bool;
+
     /// A request for some of the boards.
     fn part(&self, range: Range<usize>) -> Self;
 
@@ -56,9 +59,9 @@ pub(crate) trait Results: Debug + Default + Send + Sync + 'static {
     fn len_from(&self, first_index: u64) -> Option<usize>;
 }
 
-/// The bytes of each board. Our requests always state their box.
+/// The bytes of each board. Our requests always state their box or their regions.
 pub(super) fn board_size(packed: &PackedBoards) -> usize {
-    (packed.box_rows * packed.box_cols).pow(2) as usize
+    packed.regions.len().max((packed.box_rows * packed.box_cols).pow(2) as usize)
 }
 
 /// Some of the boards.

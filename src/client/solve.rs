@@ -10,7 +10,7 @@ use super::{
     operation::{self, Boards, Operation, Responses, Results},
 };
 use crate::proto::{
-    Conflict, Difficulty, GetStatusResponse, Outcome, PackedBoards, PackedResults,
+    Board, Conflict, Difficulty, GetStatusResponse, Outcome, PackedBoards, PackedResults,
     SolveBatchRequest, SolveBatchResponse, SolveOptions, SolveResult, Stats, TechniqueCount,
 };
 
@@ -43,6 +43,11 @@ impl Boards for SolveBatchRequest {
     fn len(&self) -> usize {
         self.packed()
             .map_or(self.boards.len(), |packed| packed.cells.len() / operation::board_size(packed))
+    }
+
+    fn has_rules(&self) -> bool {
+        self.packed().is_some_and(PackedBoards::has_rules)
+            || self.boards.iter().any(Board::has_rules)
     }
 
     fn part(&self, range: Range<usize>) -> Self {
@@ -78,6 +83,7 @@ pub(crate) struct Answer<'a> {
     pub count_is_exact: bool,
     pub stats: Stats,
     pub conflicts: &'a [Conflict],
+    pub broken_rules: &'a [u32],
     pub detail: &'a str,
     pub difficulty: Difficulty,
     pub techniques: &'a [TechniqueCount],
@@ -117,6 +123,7 @@ impl<'a> Answer<'a> {
             count_is_exact: result.count_is_exact,
             stats: result.stats.unwrap_or_default(),
             conflicts: &result.conflicts,
+            broken_rules: &result.broken_rules,
             detail: &result.detail,
             difficulty: result.difficulty(),
             techniques: &result.techniques,

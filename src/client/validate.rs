@@ -111,6 +111,11 @@ impl Boards for ValidateBatchRequest {
             .map_or(self.items.len(), |packed| packed.cells.len() / operation::board_size(packed))
     }
 
+    fn has_rules(&self) -> bool {
+        let mut boards = self.items.iter().filter_map(|item| item.board.as_ref());
+        self.packed().is_some_and(PackedBoards::has_rules) || boards.any(Board::has_rules)
+    }
+
     fn part(&self, range: Range<usize>) -> Self {
         let answered = self.packed().filter(|_| !self.packed_answers.is_empty());
         let size = answered.map_or(0, operation::board_size);
@@ -145,6 +150,7 @@ pub(crate) struct Judged<'a> {
     pub valid: bool,
     pub complete: bool,
     pub conflicts: &'a [Conflict],
+    pub broken_rules: &'a [u32],
     pub changed_clues: &'a [u32],
     pub detail: &'a str,
     /// Of the puzzle, if its mistakes were asked for.
@@ -191,6 +197,7 @@ impl<'a> Judged<'a> {
             valid: response.valid,
             complete: response.complete,
             conflicts: &response.conflicts,
+            broken_rules: &response.broken_rules,
             changed_clues: &response.changed_clues,
             detail: &response.detail,
             outcome: response.outcome(),

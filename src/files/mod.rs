@@ -2,6 +2,7 @@
 
 pub(crate) mod read;
 mod symbols;
+pub(crate) mod variant;
 pub(crate) mod write;
 
 pub(crate) use symbols::{Alphabet, Symbols};

@@ -17,7 +17,7 @@ pub enum Outcome {
     Solved,
     /// No clue repeats, yet no solution exists.
     Unsolvable,
-    /// Clues repeat in a unit.
+    /// Clues repeat in a unit, or break a rule.
     Conflict,
     /// A budget ran out before any other outcome was certain.
     LimitReached,
@@ -35,7 +35,7 @@ pub enum Limit {
     Clauses,
 }
 
-/// One of the three searches.
+/// One of the searches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Search {
@@ -45,6 +45,8 @@ pub enum Search {
     Learning,
     /// The textbook recursive search.
     Backtracking,
+    /// Propagation and depth-first search for a board with regions or rules.
+    Variant,
 }
 
 /// The work that a board took. All but `solve_nanos` follow from the board and the options.

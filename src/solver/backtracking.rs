@@ -5,7 +5,7 @@ use super::{
     budget::{Clock, Stop},
     tally::Tally,
 };
-use crate::board::{Board, Shape, bit, digits};
+use crate::board::{Board, Constraint, Shape, bit, digits};
 
 /// A call takes nanoseconds, so the clock is read only once in this many.
 const CALLS_PER_CHECK: u64 = 4096;
@@ -22,13 +22,14 @@ pub(super) fn search(
         tally.stats.backtrack_count += 1;
         return Ok(tally.enter(options)?);
     }
-    let grid = Grid::new(board);
-    Backtracking { board, grid, options, tally, clock }.fill(0, 0)
+    let (grid, checks) = (Grid::new(board), Checks::new(board));
+    Backtracking { board, grid, checks, options, tally, clock }.fill(0, 0)
 }
 
 struct Backtracking<'a, 'c, 'w> {
     board: Board<'a>,
     grid: Grid,
+    checks: Option<Checks>,
     options: &'a Options,
     tally: &'a mut Tally,
     clock: &'a mut Clock<'c, 'w>,
@@ -45,7 +46,10 @@ impl Backtracking<'_, '_, '_> {
             return self.fill(cell + 1, depth);
         }
 
-        let allowed = self.board.allowed(cell) & !self.grid.seen_from(cell);
+        let mut allowed = self.board.allowed(cell) & !self.grid.seen_from(cell);
+        if let Some(checks) = &mut self.checks {
+            allowed = checks.narrow(&mut self.grid.cells, cell, allowed, self.clock)?;
+        }
         if allowed == 0 {
             self.tally.stats.backtrack_count += 1;
         }
@@ -70,7 +74,55 @@ impl Backtracking<'_, '_, '_> {
     }
 }
 
-/// The cells, and the digits that each row, column and box holds.
+/// The constraints of a board's rules, each tried whenever one of its cells is filled.
+struct Checks {
+    side: usize,
+    constraints: Vec<Constraint>,
+    by_cell: Vec<Vec<usize>>,
+    /// The cells read since the clock was.
+    work: usize,
+}
+
+impl Checks {
+    fn new(board: Board<'_>) -> Option<Self> {
+        let (mut constraints, mut by_cell) =
+            (Vec::new(), vec![Vec::new(); board.rules?.shape().cells()]);
+        board.rules?.lower(|_, _, constraint| {
+            for &cell in constraint.cells() {
+                by_cell[usize::from(cell)].push(constraints.len());
+            }
+            constraints.push(constraint);
+        });
+        Some(Self { side: board.shape.side(), constraints, by_cell, work: 0 })
+    }
+
+    /// Those of the `allowed` digits that break no constraint in a blank cell.
+    fn narrow(
+        &mut self,
+        cells: &mut [u8],
+        cell: usize,
+        mut allowed: u32,
+        clock: &mut Clock<'_, '_>,
+    ) -> Result<u32, Stop> {
+        for constraint in self.by_cell[cell].iter().map(|&index| &self.constraints[index]) {
+            for digit in digits(allowed) {
+                cells[cell] = digit;
+                if constraint.is_broken(cells, self.side) {
+                    allowed ^= bit(digit);
+                }
+                self.work += constraint.cells().len();
+            }
+            if self.work as u64 >= CALLS_PER_CHECK {
+                self.work = 0;
+                clock.check()?;
+            }
+        }
+        cells[cell] = 0;
+        Ok(allowed)
+    }
+}
+
+/// The cells, and the digits that each row, column, and box or region holds.
 struct Grid {
     cells: Vec<u8>,
     units_of: Vec<[usize; 3]>,
@@ -81,7 +133,7 @@ impl Grid {
     fn new(board: Board<'_>) -> Self {
         let mut grid = Self {
             cells: vec![0; board.cells.len()],
-            units_of: (0..board.cells.len()).map(|cell| board.shape.units_of(cell)).collect(),
+            units_of: (0..board.cells.len()).map(|cell| board.units_of(cell)).collect(),
             held: Default::default(),
         };
         let clues = board.cells.iter().enumerate().filter(|(_, digit)| **digit != 0);

@@ -1,7 +1,7 @@
 //! The most memory that each search can hold, for those who must reserve it first.
 
 use super::{Algorithm, Options, lanes::branches_ahead, learning::MAX_CLAUSE_WORDS};
-use crate::board::Shape;
+use crate::board::{Rules, Shape};
 
 /// The frames of a recursion as deep as the largest board has cells.
 pub(crate) const BACKTRACKING: usize = 256 << 10;
@@ -35,4 +35,10 @@ pub(crate) fn run(boards: usize, cells: usize, options: &Options) -> usize {
     // A branch has two frames of 16-bit sets, and its links.
     let planes = if boards < FEWEST_FOR_PLANES { 0 } else { PLANES };
     branches * (4 * cells.next_multiple_of(8) + 24) + planes
+}
+
+/// The search of a board whose rules take this many bytes, checked or encoded: a grid for each of
+/// 256 guesses, and the propagators of each cell of a rule.
+pub(crate) fn variant(rule_bytes: usize) -> usize {
+    (768 << 10) + 1024 * rule_bytes.min(Rules::MAX_TOTAL_CELLS)
 }

@@ -1,4 +1,4 @@
-//! Three searches behind one interface, which takes many boards and gives an answer for each.
+//! Four searches behind one interface, which takes many boards and gives an answer for each.
 //!
 //! ```
 //! use sudokud::{board::Boards, solver::{Options, Outcome, Solver}};
@@ -28,6 +28,7 @@ mod run;
 mod tally;
 #[cfg(test)]
 mod tests;
+mod variant;
 
 pub use answer::{Answer, Answers, Limit, Outcome, Search, Stats};
 pub(crate) use budget::{Cancelled, Watch};

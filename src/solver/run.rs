@@ -10,12 +10,13 @@ use std::{
 };
 
 use super::{
-    Algorithm, Answers, Cancelled, Options, Search, Solver, Watch, backtracking,
+    Algorithm, Answers, Cancelled, InstructionSet, Options, Search, Solver, Watch, backtracking,
     branches::Branches,
     budget::{Clock, Stop},
     kernel::{Kernel, Kind, List, Patience, Queue, Stalled, Ticket},
     lanes, learning, planes,
     tally::{End, Tally},
+    variant,
 };
 use crate::board::Boards;
 
@@ -30,12 +31,15 @@ pub(crate) struct Run {
     /// The boards of each kind that has not had its turn in the kernels.
     waiting: BTreeMap<Kind, VecDeque<Ticket>>,
     to_backtrack: VecDeque<Ticket>,
+    with_rules: variant::Queue,
 }
 
 impl Run {
     pub fn new(solver: &Solver, options: &Options) -> Self {
         let (waiting, to_backtrack) = Default::default();
-        Self { solver: *solver, options: *options, current: None, waiting, to_backtrack }
+        let with_rules = variant::Queue::new(solver.instruction_set);
+        let (solver, options) = (*solver, *options);
+        Self { solver, options, current: None, waiting, to_backtrack, with_rules }
     }
 
     /// Gives each board of a list to its search. `list` is its position among those that
@@ -43,9 +47,11 @@ impl Run {
     pub fn add(&mut self, list: usize, boards: &Boards) {
         let list = list as u32;
         for (_, run) in boards.runs() {
-            let kind = Kind::of(boards.get(run.start));
+            let first = boards.get(run.start);
+            let kind = Kind::of(first);
             let queue = match (self.options.algorithm, &mut self.current) {
                 (Algorithm::Backtracking, _) => &mut self.to_backtrack,
+                (Algorithm::Auto, _) if first.rules.is_some() => &mut self.with_rules.fresh,
                 (Algorithm::Auto, Some(current)) if current.kind == kind => {
                     &mut current.queue.fresh
                 }
@@ -56,7 +62,10 @@ impl Run {
     }
 
     pub fn is_done(&self) -> bool {
-        self.current.is_none() && self.waiting.is_empty() && self.to_backtrack.is_empty()
+        self.current.is_none()
+            && self.waiting.is_empty()
+            && self.to_backtrack.is_empty()
+            && self.with_rules.is_empty()
     }
 
     /// Whether another list would keep the planes full, or help to start them.
@@ -85,6 +94,7 @@ impl Run {
                 slow.push(fresh());
             }
         }
+        self.with_rules.advance(&self.options, lists, slow);
         if self.current.is_none()
             && let Some((kind, fresh)) = self.waiting.pop_first()
         {
@@ -146,6 +156,7 @@ pub(crate) struct SlowBoard {
 pub(super) enum SlowSearch {
     Backtracking,
     Learning(Option<Branches>),
+    Variant(InstructionSet),
 }
 
 impl From<Stalled> for SlowBoard {
@@ -193,11 +204,15 @@ impl SlowBoard {
         let name = match search {
             SlowSearch::Backtracking => Search::Backtracking,
             SlowSearch::Learning(_) => Search::Learning,
+            SlowSearch::Variant(_) => Search::Variant,
         };
         let result = match search {
             _ if board.has_conflict() => Ok(()),
             SlowSearch::Backtracking => {
                 backtracking::search(board, options, &mut tally, &mut clock)
+            }
+            SlowSearch::Variant(set) => {
+                variant::search(set, board, options, &mut tally, &mut clock)
             }
             SlowSearch::Learning(branches) => {
                 learning::search(board, branches, options, &mut tally, &mut clock)

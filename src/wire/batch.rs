@@ -1,20 +1,22 @@
 //! The requests of batch streams, opened without decoding their boards.
 
+use std::sync::Arc;
+
 use bytes::Bytes;
 use prost::{
-    DecodeError, Message,
+    DecodeError,
     encoding::{self, DecodeContext, decode_key},
 };
 use tonic::Status;
 
-use super::{invalid, proto, stated_shape};
-use crate::board::Shape;
+use super::{HoldsRules, invalid, proto, rules, stated_shape};
+use crate::board::{RuleError, Rules, Shape};
 
 /// An empty board is 2 bytes on the wire and over 80 in memory, so size alone is no bound.
 pub(crate) const MAX_BOARDS_PER_MESSAGE: usize = 16_384;
 
 /// A request that has a message for each of its boards, or else has them packed.
-pub(crate) trait BatchRequest: Message + Default + Send + 'static {
+pub(crate) trait BatchRequest: HoldsRules + Send + 'static {
     /// The number of the field that has the messages.
     const ITEMS_FIELD: u32;
 }
@@ -63,7 +65,7 @@ impl<R: BatchRequest> Envelope<R> {
             let (unread, context) = (&mut self.unread, DecodeContext::default());
             match decode_key(unread)? {
                 (field, kind) if field != R::ITEMS_FIELD => {
-                    self.head.merge_field(field, kind, unread, context)?;
+                    self.head.merge_bounded(field, kind, unread, context)?;
                 }
                 _ if self.items.len() == MAX_BOARDS_PER_MESSAGE => {
                     return Err(Unreadable::TooManyBoards);
@@ -81,6 +83,7 @@ impl<R: BatchRequest> Envelope<R> {
 #[derive(Clone)]
 pub(crate) struct Packed {
     pub shape: Shape,
+    pub rules: Option<Arc<Rules>>,
     pub cells: Bytes,
     /// Nothing, or an answer for each board.
     pub answers: Bytes,
@@ -88,9 +91,15 @@ pub(crate) struct Packed {
 
 impl Packed {
     pub fn new(wire: proto::PackedBoards) -> Result<Self, Status> {
-        let shape = stated_shape(wire.box_rows, wire.box_cols)
-            .map_err(|error| invalid("packed.box_rows", error))?
-            .unwrap_or(Shape::CLASSIC);
+        let boxes = stated_shape(wire.box_rows, wire.box_cols)
+            .map_err(|error| invalid("packed.box_rows", error))?;
+        let senseless = |error: RuleError| {
+            invalid(if error.is_of_regions() { "packed.regions" } else { "packed.rules" }, error)
+        };
+        let shape =
+            Shape::stated(&wire.regions, boxes).map_err(senseless)?.unwrap_or(Shape::CLASSIC);
+        let rules = wire.has_rules().then(|| rules::checked(shape, &wire.regions, &wire.rules));
+        let rules = rules.transpose().map_err(senseless)?;
         let (bytes, side, cells) = (wire.cells.len(), shape.side(), shape.cells());
         if !bytes.is_multiple_of(cells) {
             let cause = format!(
@@ -98,7 +107,7 @@ impl Packed {
             );
             return Err(invalid("packed.cells", cause));
         }
-        Ok(Self { shape, cells: wire.cells, answers: Bytes::new() })
+        Ok(Self { shape, rules, cells: wire.cells, answers: Bytes::new() })
     }
 
     /// The packed boards of a request, if it has any, with their answers.
@@ -124,6 +133,11 @@ impl Packed {
     pub fn split_to(&mut self, boards: usize) -> Self {
         let bytes = boards * self.shape.cells();
         let answers = self.answers.split_to(bytes.min(self.answers.len()));
-        Self { shape: self.shape, cells: self.cells.split_to(bytes), answers }
+        Self {
+            shape: self.shape,
+            rules: self.rules.clone(),
+            cells: self.cells.split_to(bytes),
+            answers,
+        }
     }
 }

@@ -5,14 +5,16 @@ mod packed;
 mod puzzle;
 mod request;
 mod result;
+mod rules;
 
 pub(crate) use batch::{BatchRequest, Envelope, MAX_BOARDS_PER_MESSAGE, Packed, Unreadable};
-pub(crate) use puzzle::{generated, given_up, no_single_solution, recipe};
+pub(crate) use puzzle::{generated, given_up, has_rules, no_single_solution, recipe};
 pub(crate) use request::{
     MAX_EXTRA_SOLUTION_LIMIT, MAX_ID_BYTES, MAX_SOLUTION_LIMIT, Malformed, Settings, invalid,
     millis, only_board, push_board, stated_shape, undecodable,
 };
 pub(crate) use result::{Finished, PackedColumns, Solved, outcome, solve_result};
+pub(crate) use rules::{Bounded, HoldsRules, encodes_rules};
 
 /// The messages and the client stub of `sudoku.v1`.
 ///

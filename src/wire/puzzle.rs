@@ -124,15 +124,33 @@ pub(crate) fn no_single_solution(
     }
 }
 
+/// What Explain says of a unique board with regions or rules.
+pub(crate) fn has_rules(board: Board<'_>) -> proto::ExplainResponse {
+    proto::ExplainResponse {
+        outcome: proto::Outcome::Unique.into(),
+        ending: proto::Ending::HasRules.into(),
+        detail: "The board is not explained: the techniques know only the rules of classic Sudoku."
+            .to_owned(),
+        cells: symbols::to_string(board.cells),
+        ..Default::default()
+    }
+}
+
 /// Checks a Generate request, and gives the positions that it asks for.
 pub(crate) fn recipe(request: proto::GenerateRequest) -> Result<(Recipe, Range<u64>), Status> {
     let shape = stated_shape(request.box_rows, request.box_cols)
         .map_err(|error| invalid("box_rows", error))?
         .unwrap_or(Shape::CLASSIC);
-    let (side, max) = (shape.side(), Recipe::MAX_SIDE);
+    let rules = request.rules.unwrap_or_default().checked(shape);
+    let rules = rules.map_err(|error| invalid("rules", error))?;
+    let (max, with) = match rules {
+        Some(_) => (Recipe::MAX_SIDE_WITH_RULES, " with rules"),
+        None => (Recipe::MAX_SIDE, ""),
+    };
+    let side = shape.side();
     if side > max {
         let cause = format!(
-            "a {shape} box makes {side}x{side} boards, but the largest that can be generated is {max}x{max}"
+            "a {shape} box makes {side}x{side} boards, but the largest that can be generated{with} is {max}x{max}"
         );
         return Err(invalid("box_rows", cause));
     }
@@ -147,11 +165,15 @@ pub(crate) fn recipe(request: proto::GenerateRequest) -> Result<(Recipe, Range<u
     let wanted = proto::Difficulty::try_from(request.difficulty)
         .map_err(|error| invalid("difficulty", error))?;
     let difficulty = Difficulty::ALL.into_iter().find(|&difficulty| wanted == difficulty.into());
+    if rules.is_some() && difficulty.is_some() {
+        let cause = "a puzzle with rules has none: the techniques know only classic Sudoku";
+        return Err(invalid("difficulty", cause));
+    }
     let end = (request.first_index.checked_add(request.count.max(1)))
         .ok_or_else(|| invalid("count", "first_index and count must add up to less than 2^64"))?;
     // A drawn seed has 53 bits, so that it survives a JSON reader that has only doubles.
     let seed = request.seed.unwrap_or_else(|| RandomState::new().hash_one(()) >> 11);
-    Ok((Recipe { seed, shape, symmetry, difficulty }, request.first_index..end))
+    Ok((Recipe { seed, shape, symmetry, difficulty, rules }, request.first_index..end))
 }
 
 /// Consecutive puzzles of a recipe, from `first_index`.
@@ -165,9 +187,7 @@ pub(crate) fn generated(
         index: first_index + offset as u64,
         board: Some(proto::Board {
             cells: symbols::to_string(&puzzle.cells),
-            box_rows: recipe.shape.box_rows() as u32,
-            box_cols: recipe.shape.box_cols() as u32,
-            ..Default::default()
+            ..proto::Board::blank(recipe.shape, recipe.rules.as_ref())
         }),
         solution: symbols::to_string(&puzzle.solution),
         difficulty: difficulty.into(),
@@ -182,6 +202,12 @@ pub(crate) fn generated(
 pub(crate) fn given_up(recipe: &Recipe, index: u64) -> Status {
     let Recipe { seed, shape, .. } = recipe;
     let (side, attempts) = (shape.side(), recipe.max_attempts());
+    if recipe.rules.is_some() {
+        return Status::failed_precondition(format!(
+            "no minimal {side}x{side} puzzle turned up under these rules (seed {seed}, index \
+             {index}): they may allow no grid of this size"
+        ));
+    }
     let kind = recipe.difficulty.map_or(String::new(), |difficulty| format!("{difficulty} "));
     Status::failed_precondition(format!(
         "no minimal {kind}{side}x{side} puzzle turned up in {attempts} attempts \

@@ -5,9 +5,9 @@ use std::{fmt::Display, time::Duration};
 use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, StatusExt};
 
-use super::proto;
+use super::{proto, rules};
 use crate::{
-    board::{BoardError, Boards, Shape},
+    board::{BoardError, Boards, RuleError, Shape},
     solver::{Algorithm, Options},
 };
 
@@ -84,6 +84,8 @@ pub(crate) fn millis(duration: Duration) -> u32 {
 pub(crate) enum Malformed {
     #[error(transparent)]
     Board(#[from] BoardError),
+    #[error(transparent)]
+    Rules(#[from] RuleError),
     #[error("the id has {0} bytes, but the limit (max_id_bytes) is {MAX_ID_BYTES}")]
     LongId(usize),
     #[error("in the answer, {0}")]
@@ -102,6 +104,8 @@ impl From<Malformed> for Status {
             Malformed::Board(BoardError::Mark { .. } | BoardError::MarkCount { .. }) => {
                 "board.candidates"
             }
+            Malformed::Rules(ref error) if error.is_of_regions() => "board.regions",
+            Malformed::Rules(_) => "board.rules",
             Malformed::Board(_) => "board.cells",
         };
         invalid(field, malformed)
@@ -118,11 +122,18 @@ pub(crate) fn push_board(boards: &mut Boards, wire: &proto::Board) -> Result<(),
     if wire.id.len() > MAX_ID_BYTES {
         return Err(Malformed::LongId(wire.id.len()));
     }
-    let shape = stated_shape(wire.box_rows, wire.box_cols)?;
+    let shape = Shape::stated(&wire.regions, stated_shape(wire.box_rows, wire.box_cols)?)?;
     match wire.candidates.as_slice() {
-        [] => Ok(boards.push_text(&wire.cells, shape)?),
-        marks => Ok(boards.push_marked(&wire.cells, marks, shape)?),
+        [] => boards.push_text(&wire.cells, shape)?,
+        marks => boards.push_marked(&wire.cells, marks, shape)?,
     }
+    if wire.has_rules() {
+        let last = boards.len() - 1;
+        let rules = rules::checked(boards.get(last).shape, &wire.regions, &wire.rules);
+        let rules = rules.inspect_err(|_| boards.pop())?;
+        boards.set_rules(last, &rules);
+    }
+    Ok(())
 }
 
 /// The checked board of a unary call, and its id.

@@ -16,13 +16,23 @@ pub(crate) struct Solved<'a> {
     pub answer: &'a Answer,
     pub answers: &'a Answers,
     pub rating: Option<&'a Rating>,
+    pub wants_rating: bool,
 }
+
+impl Solved<'_> {
+    /// Whether the board would have a rating, but for its rules.
+    fn lacks_rating(&self) -> bool {
+        self.wants_rating && self.rating.is_none() && self.answer.outcome == Outcome::Unique
+    }
+}
+
+const NOT_RATED: &str = "not rated: the techniques know only the rules of classic Sudoku";
 
 pub(crate) type Finished<'a> = Result<Solved<'a>, &'a Malformed>;
 
 /// A board's result as a message of its own.
 pub(crate) fn solve_result(index: u64, id: String, finished: Finished<'_>) -> proto::SolveResult {
-    let Solved { board, options, answer, answers, rating } = match finished {
+    let Solved { board, options, answer, answers, rating, .. } = match finished {
         Ok(solved) => solved,
         Err(malformed) => {
             return proto::SolveResult {
@@ -35,8 +45,10 @@ pub(crate) fn solve_result(index: u64, id: String, finished: Finished<'_>) -> pr
             };
         }
     };
-    let conflicts =
-        if answer.outcome == Outcome::Conflict { board.conflicts() } else { Vec::new() };
+    let (conflicts, broken_rules) = match answer.outcome {
+        Outcome::Conflict => (board.conflicts(), board.broken_positions()),
+        _ => Default::default(),
+    };
     let mut solutions = answers.solutions(answer).map(symbols::to_string);
     let rating = rating.map(proto::Rating::from).unwrap_or_default();
     proto::SolveResult {
@@ -50,11 +62,14 @@ pub(crate) fn solve_result(index: u64, id: String, finished: Finished<'_>) -> pr
         stats: Some(answer.stats.into()),
         detail: match answer.limit {
             Some(limit) => describe_limit(limit, options, answer.solution_count),
-            None => board.describe_conflicts(&conflicts),
+            None if answer.outcome == Outcome::Conflict => board.describe_conflicts(&conflicts),
+            None if finished.is_ok_and(|solved| solved.lacks_rating()) => NOT_RATED.to_owned(),
+            None => String::new(),
         },
         conflicts: conflicts.into_iter().map(Into::into).collect(),
         difficulty: rating.difficulty,
         techniques: rating.techniques,
+        broken_rules,
     }
 }
 
@@ -133,9 +148,11 @@ impl<'a> PackedColumns<'a> {
         let mut solutions = finished.ok().map(|solved| solved.answers.solutions(solved.answer));
         let mut next_solution = || solutions.as_mut()?.next();
         self.solutions.push(next_solution().unwrap_or(&BLANKS[..self.shape.cells()]));
-        let is_plain =
-            |answer: &Answer| answer.limit.is_none() && answer.outcome != Outcome::Conflict;
-        if answer.is_some_and(is_plain) && next_solution().is_none() {
+        let is_plain = |solved: Solved<'_>| {
+            let answer = solved.answer;
+            answer.limit.is_none() && answer.outcome != Outcome::Conflict && !solved.lacks_rating()
+        };
+        if finished.is_ok_and(is_plain) && next_solution().is_none() {
             return None;
         }
         columns.details.push(solve_result(index, String::new(), finished));
@@ -165,6 +182,7 @@ fn search(search: Option<Search>) -> proto::Search {
         Some(Search::Lanes) => proto::Search::Lanes,
         Some(Search::Learning) => proto::Search::Learning,
         Some(Search::Backtracking) => proto::Search::Backtracking,
+        Some(Search::Variant) => proto::Search::Variant,
         None => proto::Search::Unspecified,
     }
 }

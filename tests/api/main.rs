@@ -7,3 +7,4 @@ mod corpora;
 mod same_everywhere;
 mod unary;
 mod validate;
+mod variants;

@@ -10,6 +10,7 @@ mod grading;
 mod library;
 mod resuming;
 mod security;
+mod variants;
 
 use std::{
     io::{BufRead, BufReader, Read, Write},

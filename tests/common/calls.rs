@@ -25,7 +25,8 @@ pub fn messages(boards: &[impl AsRef<str>]) -> SolveBatchRequest {
 /// A packed request; `(0, 0)` means 3x3 boxes.
 pub fn packed(boards: &[impl AsRef<str>], (rows, cols): (usize, usize)) -> SolveBatchRequest {
     let cells: String = boards.iter().map(AsRef::as_ref).collect();
-    let packed = PackedBoards { cells: cells.into(), box_rows: rows as u32, box_cols: cols as u32 };
+    let (box_rows, box_cols) = (rows as u32, cols as u32);
+    let packed = PackedBoards { cells: cells.into(), box_rows, box_cols, ..Default::default() };
     SolveBatchRequest { packed: Some(packed), ..SolveBatchRequest::default() }
 }
 
@@ -110,6 +111,7 @@ fn unpack(packed: &PackedResults) -> Vec<SolveResult> {
         let bare = SolveResult {
             detail: String::new(),
             conflicts: Vec::new(),
+            broken_rules: Vec::new(),
             extra_solutions: Vec::new(),
             ..full.clone()
         };

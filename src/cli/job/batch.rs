@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::{
-    board::Shape,
+    board::{Rules, Shape},
     files::{Symbols, read::Entry, write::Subject},
     proto::PackedBoards,
 };
@@ -32,6 +32,7 @@ struct Record {
     line: u64,
     shape: Shape,
     symbols: Symbols,
+    rules: Option<Arc<Rules>>,
     puzzle: u32,
     answer: u32,
     marks: u32,
@@ -45,7 +46,8 @@ struct Record {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Kind {
     pub shape: Shape,
-    pub has_marks: bool,
+    /// Pencilmarks, and rules that differ from board to board, cannot be packed.
+    pub needs_messages: bool,
     pub has_answer: bool,
     /// The file has answers, and none for these puzzles.
     pub lacks_answer: bool,
@@ -57,7 +59,7 @@ impl Record {
         let Self { shape, marks, answer, lacks_answer, fault, .. } = *self;
         (fault == 0).then_some(Kind {
             shape,
-            has_marks: marks > 0,
+            needs_messages: marks > 0 || self.rules.is_some(),
             has_answer: answer > 0,
             lacks_answer,
         })
@@ -104,6 +106,10 @@ impl Batch {
         self.first_index + self.records.len() as u64
     }
 
+    pub fn file(&self) -> &str {
+        &self.file
+    }
+
     pub fn len(&self) -> usize {
         self.records.len()
     }
@@ -125,6 +131,7 @@ impl Batch {
             line: entry.line,
             shape: entry.shape,
             symbols: entry.symbols,
+            rules: entry.rules.clone(),
             puzzle: entry.cells.len() as u32,
             answer: entry.answer.len() as u32,
             marks: entry.marks.len() as u32,
@@ -151,6 +158,8 @@ impl Batch {
         self.records.push(record);
         // Large boards are slow, so small batches of them share out better among daemons.
         self.work += entry.cells.len().pow(2).div_ceil(81 * 81).max(1);
+        self.work +=
+            entry.rules.as_ref().map_or(0, |rules| rules.bytes() * MAX_BOARDS / MAX_BYTES + 1);
     }
 
     pub fn items_of(&self, kind: Kind) -> impl Iterator<Item = Item<'_>> {
@@ -167,7 +176,7 @@ impl Batch {
             answers.extend_from_slice(item.answer);
         }
         let (box_rows, box_cols) = (kind.shape.box_rows() as u32, kind.shape.box_cols() as u32);
-        (PackedBoards { cells: cells.into(), box_rows, box_cols }, answers)
+        (PackedBoards { cells: cells.into(), box_rows, box_cols, ..<_>::default() }, answers)
     }
 
     #[inline]
@@ -192,6 +201,7 @@ impl Batch {
                 symbols: record.symbols,
                 puzzle,
                 marks: own_marks,
+                rules: record.rules.as_deref(),
             };
             Item { subject, answer, kind: record.kind(), fault }
         })

@@ -48,9 +48,7 @@ pub(crate) fn board(subject: &Subject<'_>) -> Option<proto::Board> {
     let shape = subject.shape?;
     Some(proto::Board {
         cells: String::from_utf8_lossy(subject.puzzle).into(),
-        box_rows: shape.box_rows() as u32,
-        box_cols: shape.box_cols() as u32,
         candidates: subject.marks.to_vec(),
-        ..proto::Board::default()
+        ..proto::Board::blank(shape, subject.rules)
     })
 }

@@ -134,7 +134,7 @@ fn rendered(
     parse(writer.format, &header, &record)
 }
 
-/// The fields of a record by name, without the lists that only some records have.
+/// The fields of a record by name, without the lists and boxes that only some records have.
 fn parse(format: Format, header: &[u8], record: &[u8]) -> BTreeMap<String, String> {
     if format == Format::Csv {
         let text = [header, record].concat();
@@ -142,6 +142,7 @@ fn parse(format: Format, header: &[u8], record: &[u8]) -> BTreeMap<String, Strin
         return record.and_then(Result::ok).unwrap_or_default();
     }
     let fields: BTreeMap<String, Value> = serde_json::from_slice(record).unwrap_or_default();
-    let always = fields.into_iter().filter(|(_, value)| !value.is_array());
+    let always =
+        fields.into_iter().filter(|(name, value)| !value.is_array() && !name.starts_with("box_"));
     always.map(|(name, value)| (name, value.to_string())).collect()
 }

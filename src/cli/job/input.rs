@@ -13,10 +13,14 @@ use tokio::sync::mpsc;
 use super::{
     Answers, Batch, Files, Output, Stop, earlier::Last, output::note, pipe::Pipe, progress::Gauge,
 };
-use crate::files::read::{self, Entry, Error, Options, Sink};
+use crate::files::{
+    read::{self, Entry, Error, Options, Sink},
+    write::printable,
+};
 
 /// The most batches read and not yet written.
 const BATCHES: usize = 24;
+const MAX_WARNINGS: usize = 10;
 
 /// The batches of a job, in order.
 pub(crate) struct Input {
@@ -54,6 +58,7 @@ impl Files {
         }
         Ok(Options {
             boxes: self.boxes.clone(),
+            rules: self.rules.clone(),
             layout: self.layout,
             alphabet: self.symbols,
             column: self.column.clone(),
@@ -85,6 +90,7 @@ impl Input {
         let mut batcher = Batcher {
             batch: Batch::new("".into(), skip),
             to_skip: skip,
+            warnings: 0,
             last: output.last(),
             gauge: output.gauge(),
             sender,
@@ -119,6 +125,7 @@ impl Input {
 struct Batcher<F> {
     batch: Batch,
     to_skip: u64,
+    warnings: usize,
     /// What the output has for the last board to skip, in a job that resumes.
     last: Option<Last>,
     gauge: Arc<Gauge>,
@@ -161,6 +168,15 @@ impl<F: FnMut(&Batch) -> bool> Sink for Batcher<F> {
                 }
             }
             return Ok(());
+        }
+        if let Some(warning) = entry.warning.as_ref().filter(|_| self.warnings < MAX_WARNINGS) {
+            self.warnings += 1;
+            let more = if self.warnings == MAX_WARNINGS { "; no more will be shown" } else { "" };
+            note(printable(&format!(
+                "{}:{}: warning: {warning}{more}",
+                self.batch.file(),
+                entry.line
+            )));
         }
         self.batch.push(entry);
         if self.batch.is_full() { self.flush() } else { Ok(()) }

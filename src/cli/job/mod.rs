@@ -13,13 +13,15 @@ pub(super) mod stream;
 
 use std::path::PathBuf;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
 pub(super) use batch::{Batch, Item, Kind};
 pub(super) use input::Input;
 pub(super) use output::{Output, note};
 pub(super) use stop::Stop;
 
 use crate::{
-    board::Shape,
+    board::{RuleKind, Shape},
     files::{Alphabet, read::Layout, write::Format},
 };
 
@@ -56,6 +58,10 @@ pub(super) struct Files {
     #[arg(long = "box", value_name = "RxC", help_heading = READING)]
     boxes: Vec<Shape>,
 
+    /// A whole-board rule for every board; give it again for another
+    #[arg(long = "rule", value_name = "KIND", value_delimiter = ',', value_parser = whole_board_rule(), help_heading = READING)]
+    rules: Vec<RuleKind>,
+
     /// How the boards lie [default: chosen block by block]
     #[arg(long, value_enum, help_heading = READING)]
     layout: Option<Layout>,
@@ -80,6 +86,13 @@ pub(super) struct Answers {
     /// Take the full board after each puzzle as its answer, and wait for it in a pipe
     #[arg(long, conflicts_with = "answer_column", help_heading = READING)]
     answers_below: bool,
+}
+
+/// Parses `--rule`.
+pub(super) fn whole_board_rule() -> impl TypedValueParser<Value = RuleKind> {
+    let kinds = RuleKind::ALL.iter().filter(|kind| kind.is_whole_board());
+    PossibleValuesParser::new(kinds.map(|kind| kind.name()))
+        .try_map(|name| name.parse::<RuleKind>())
 }
 
 const READING: &str = "Reading";

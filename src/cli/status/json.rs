@@ -49,7 +49,8 @@ pub(super) fn line(status: &GetStatusResponse) -> Value {
         "limits": object!(limits.unwrap_or_default() => Limits {
             max_message_bytes, max_boards_per_message, max_id_bytes, max_streams, max_connections,
             max_unary_calls, max_boards_in_flight, max_boards_per_stream, max_timeout_ms,
-            max_solution_limit, max_extra_solution_limit, stall_timeout_ms, max_memory_bytes
+            max_solution_limit, max_extra_solution_limit, stall_timeout_ms, max_memory_bytes,
+            max_rules, max_rule_cells, max_total_rule_cells
         }),
         "load": object!(load.unwrap_or_default() => Load {
             boards_in_flight, queued_tasks, busy_workers, open_streams, busy_seconds,

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     board::{BoardError, Shape, symbols},
-    files::{Alphabet, Symbols},
+    files::{Alphabet, Symbols, variant::Variant},
 };
 
 /// The most boards to look past for one that shows the file's alphabet, and their most bytes.
@@ -56,7 +56,8 @@ pub(super) struct Decoder<'a> {
 impl<'a> Decoder<'a> {
     pub fn new(options: &'a Options, sink: &'a mut dyn Sink) -> Self {
         let (entry, usual, held, held_bytes, count, rounded) = Default::default();
-        let (pairs, is_standard) = (Pairs::new(options, sink), options.alphabet.is_none());
+        let (pairs, is_standard) =
+            (Pairs::new(options, sink), options.alphabet.is_none() && options.rules.is_empty());
         let unseen = options.carry.iter().chain(&options.answer_column).collect();
         Self { options, pairs, entry, usual, is_standard, held, held_bytes, count, rounded, unseen }
     }
@@ -94,7 +95,13 @@ impl<'a> Decoder<'a> {
         self.pairs.push(entry, Form::Record)
     }
 
-    pub fn push(&mut self, draft: Draft) -> Result {
+    pub fn push(&mut self, mut draft: Draft) -> Result {
+        if draft.variant.is_none()
+            && let Some(jigsaw) = Variant::of_jigsaw_line(&draft.puzzle.codes)
+        {
+            draft.puzzle.codes.truncate(Shape::CLASSIC.cells());
+            draft.variant = Some(Box::new(jigsaw));
+        }
         self.count += 1;
         self.rounded += u64::from(matches!(draft.fault, Some(Fault::Rounded(_))));
         if let Some((side, alphabets)) = self.alphabets(&draft)
@@ -132,7 +139,9 @@ impl<'a> Decoder<'a> {
             self.held_bytes -= draft.size();
             let mut entry = Entry { line: draft.line, ..Entry::default() };
             if let Err(why) = self.decode(&draft, &mut entry) {
-                let cells = draft.puzzle.text().into_bytes();
+                // The cells of a board with rules would read back as a classic puzzle.
+                let has_rules = draft.variant.as_ref().is_some_and(|variant| variant.has_rules());
+                let cells = if has_rules { Vec::new() } else { draft.puzzle.text().into_bytes() };
                 entry = Entry { line: draft.line, cells, fault: Some(why), ..Entry::default() };
             }
             entry.carried = draft.carried.into_iter().map(Option::unwrap_or_default).collect();
@@ -180,15 +189,24 @@ impl<'a> Decoder<'a> {
         if let Some(fault) = &draft.fault {
             return Err(fault.to_string());
         }
+        let classic = Variant::default();
+        let variant = draft.variant.as_deref().unwrap_or(&classic);
+        let shape = |cells| match variant.shape()? {
+            Some(shape) if shape.cells() == cells => Ok(shape),
+            Some(shape) => Err(BoardError::CellCount { cells, shape }.to_string()),
+            None => self.shape(cells).map_err(|error| error.to_string()),
+        };
         if puzzle.len().abs_diff(PENCILMARKS) < 40 {
-            entry.shape = self.shape(81).map_err(|error| error.to_string())?;
+            entry.shape = shape(81)?;
             read_marks(puzzle, entry)?;
         } else {
-            entry.shape = self.shape(puzzle.len()).map_err(|error| error.to_string())?;
+            entry.shape = shape(puzzle.len())?;
             entry.symbols = self.symbols(puzzle, entry.shape.side());
             entry.cells = translate(puzzle, entry.shape, entry.symbols)?;
             entry.marks.clone_from(&draft.marks);
         }
+        entry.rules = variant.check(entry.shape, &self.options.rules)?;
+        entry.warning = variant.warning();
         match draft.answer.as_ref().filter(|_| self.options.answers) {
             Some(answer) if answer.is_missing() => entry.lacks_answer = true,
             Some(answer) => {

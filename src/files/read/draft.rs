@@ -1,9 +1,15 @@
 //! A board as a layout found it, before its symbols have a meaning.
 
+use serde_json::{Map, Value};
+
 use super::{
     cells::Cells,
     fields::{Name, Role},
     row::Row,
+};
+use crate::{
+    board::symbols,
+    files::variant::{Variant, fpuzzles},
 };
 
 #[derive(Clone, Debug, Default)]
@@ -18,6 +24,7 @@ pub(super) struct Draft {
     pub marks: Vec<u32>,
     /// What stands in the record's place for an answer, if it has such a place.
     pub answer: Option<Cells>,
+    pub variant: Option<Box<Variant>>,
     pub fault: Option<Fault>,
 }
 
@@ -78,9 +85,45 @@ impl Draft {
         Self::damaged(line, puzzle, why)
     }
 
+    pub fn of_fpuzzles(line: u64, file: &Map<String, Value>) -> Self {
+        let cells = |digits: &[u8]| Cells::of_chars(&symbols::to_string(digits));
+        match fpuzzles::read(file) {
+            Ok(puzzle) => Self {
+                id: puzzle.title,
+                answer: puzzle.solution.as_deref().map(cells),
+                variant: Some(Box::new(puzzle.variant)),
+                ..Self::new(line, cells(&puzzle.cells))
+            },
+            Err(why) => Self::damaged(line, Cells::default(), why),
+        }
+    }
+
+    /// Takes what the keys of its record say of regions, rules and boxes.
+    pub fn add_rules(&mut self, members: &Map<String, Value>) {
+        let has_own = self.variant.as_ref().is_some_and(|own| own.has_rules());
+        let why = match Variant::of_record(members) {
+            Ok(variant) if variant.has_rules() && has_own => {
+                "the board has rules in two places".into()
+            }
+            Ok(variant) => {
+                if !has_own && variant != Variant::default() {
+                    self.variant = Some(Box::new(variant));
+                }
+                return;
+            }
+            Err(why) => why,
+        };
+        // Its cells alone would read back as a classic puzzle.
+        (self.puzzle, self.fault) = (Cells::default(), Some(Fault::Other(why)));
+    }
+
     /// The bytes that it holds, roughly.
     pub fn size(&self) -> usize {
         let texts = self.carried.iter().flatten().chain([&self.id]).map(String::len);
-        texts.sum::<usize>() + self.puzzle.len() + self.answer.as_ref().map_or(0, Cells::len)
+        let rules = self.variant.as_ref().map_or(0, |variant| variant.size());
+        rules
+            + texts.sum::<usize>()
+            + self.puzzle.len()
+            + self.answer.as_ref().map_or(0, Cells::len)
     }
 }

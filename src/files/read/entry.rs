@@ -1,8 +1,11 @@
 //! What the reader gives: entries, or an error.
 
-use std::io;
+use std::{io, sync::Arc};
 
-use crate::{board::Shape, files::Symbols};
+use crate::{
+    board::{Rules, Shape},
+    files::Symbols,
+};
 
 /// One board of a file, sound or damaged.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -18,6 +21,9 @@ pub(crate) struct Entry {
     pub cells: Vec<u8>,
     /// A set of candidates for each cell, or nothing.
     pub marks: Vec<u32>,
+    pub rules: Option<Arc<Rules>>,
+    /// A doubt about a board that is read all the same.
+    pub warning: Option<String>,
     /// The file's answer in the API's symbols, or nothing.
     pub answer: Vec<u8>,
     /// The file has answers, and none for this puzzle.
@@ -30,8 +36,21 @@ impl Default for Entry {
     fn default() -> Self {
         let (line, id, carried, symbols, cells, marks, answer, lacks_answer, fault) =
             Default::default();
-        let shape = Shape::CLASSIC;
-        Self { line, id, carried, shape, symbols, cells, marks, answer, lacks_answer, fault }
+        let (shape, rules, warning) = (Shape::CLASSIC, None, None);
+        Self {
+            line,
+            id,
+            carried,
+            shape,
+            rules,
+            warning,
+            symbols,
+            cells,
+            marks,
+            answer,
+            lacks_answer,
+            fault,
+        }
     }
 }
 

@@ -1,11 +1,16 @@
 //! What a user can say about a file, where its structure does not.
 
-use crate::{board::Shape, files::Alphabet};
+use crate::{
+    board::{RuleKind, Shape},
+    files::Alphabet,
+};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Options {
     /// The boxes, one for each size of board. If there are any, other sizes are malformed.
     pub boxes: Vec<Shape>,
+    /// Whole-board rules for every board.
+    pub rules: Vec<RuleKind>,
     pub layout: Option<Layout>,
     pub alphabet: Option<Alphabet>,
     /// The puzzle's column or key. Like the others here, it is a name or a number from 1.

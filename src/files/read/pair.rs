@@ -141,6 +141,7 @@ fn fills(full: &Entry, puzzle: &Entry) -> bool {
     is_unanswered(puzzle)
         && full.fault.is_none()
         && full.shape == puzzle.shape
+        && (full.rules.is_none() || full.rules == puzzle.rules)
         && !full.cells.contains(&b'.')
 }
 

@@ -1,7 +1,7 @@
 //! The puzzles of `generate`, in forms that the reader takes back.
 
 use super::{Format, Record, Solved, Subject, Syntax, grid};
-use crate::board::Shape;
+use crate::board::{Rules, Shape};
 
 /// A puzzle and its solution, each with a symbol for every cell of the shape.
 #[derive(Clone, Copy, Debug)]
@@ -12,6 +12,7 @@ pub(crate) struct Generated<'a> {
     pub puzzle: &'a [u8],
     pub solution: &'a [u8],
     pub difficulty: &'a str,
+    pub rules: Option<&'a Rules>,
 }
 
 impl Generated<'_> {
@@ -50,6 +51,7 @@ impl Generated<'_> {
         record.word("solution", self.solution);
         record.number("seed", self.seed);
         record.word("difficulty", self.difficulty.as_bytes());
+        record.rules(self.rules);
         record.end();
     }
 }

@@ -28,8 +28,10 @@ pub(super) fn draw(subject: &Subject<'_>, report: &impl Report, colour: bool, ou
     let top = "-".repeat(shape.box_cols() * (width + 1) + 1);
     let rule = format!("+{top}").repeat(shape.box_rows()) + "+\n";
     let mut text = String::new();
+    // Regions are not drawn, so a board with them has only its frame.
+    let band = if shape.has_boxes() { shape.box_rows() } else { side };
     for (cell, &digit) in board.iter().enumerate() {
-        if cell % (side * shape.box_rows()) == 0 {
+        if cell % (side * band) == 0 {
             text += &rule;
         }
         if cell % shape.box_cols() == 0 {

@@ -18,7 +18,7 @@ pub(crate) use validated::{Mistakes, Validated};
 
 use self::record::{Record, Syntax};
 use super::Symbols;
-use crate::board::Shape;
+use crate::board::{Rules, Shape};
 
 /// How results are written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -49,6 +49,7 @@ pub(crate) struct Subject<'a> {
     pub puzzle: &'a [u8],
     /// A set of candidates for each cell, or nothing.
     pub marks: &'a [u32],
+    pub rules: Option<&'a Rules>,
 }
 
 /// A symbol that repeats in a unit.
@@ -138,7 +139,17 @@ impl Writer {
         let mut header = Vec::new();
         self.record(Syntax::Header, &Subject::default(), like, &mut header);
         let header = String::from_utf8_lossy(&header);
-        let names = || header.trim_end().split(',').chain(["conflicts", "changed_clues"]);
+        let names = || {
+            header.trim_end().split(',').chain([
+                "regions",
+                "rules",
+                "box_rows",
+                "box_cols",
+                "broken_rules",
+                "conflicts",
+                "changed_clues",
+            ])
+        };
         match self.carry.iter().find(|&name| names().filter(|known| known == name).count() > 1) {
             Some(name) if matches!(self.format, Format::Jsonl | Format::Csv) => {
                 Err(format!("--carry {name}: the results have a field of that name already"))
@@ -184,6 +195,7 @@ impl Writer {
             Subject { marks, .. } => record.word("puzzle", &pencilmarks(marks)),
         }
         report.fields(&mut record);
+        record.rules(subject.rules);
         self.carried(subject).for_each(|(name, value)| record.carried(name, value));
         record.end();
     }

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Conflict, is_unprintable, named_count, number, printable};
+use crate::{board::Rules, files::variant::Rule};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Syntax {
@@ -134,6 +135,27 @@ impl<'a> Record<'a> {
         }
     }
 
+    /// The positions of the broken rules, if there are any.
+    #[inline(always)]
+    pub(super) fn broken_rules(&mut self, positions: &[u32]) {
+        if !positions.is_empty() {
+            self.nested("broken_rules", &positions.into());
+        }
+    }
+
+    /// A board's regions or boxes and its rules, if it has any, as the reader takes them.
+    #[inline(always)]
+    pub(super) fn rules(&mut self, rules: Option<&Rules>) {
+        let Some(rules) = rules.filter(|_| self.syntax == Syntax::Json) else { return };
+        if rules.shape().has_boxes() {
+            self.number("box_rows", rules.shape().box_rows() as u64);
+            self.number("box_cols", rules.shape().box_cols() as u64);
+        } else {
+            self.field("regions", |_, out| json(rules.regions(), out));
+        }
+        self.field("rules", |_, out| json(Rule::list(rules), out));
+    }
+
     #[inline(always)]
     pub(super) fn end(self) {
         self.out.pop();
@@ -166,6 +188,10 @@ fn plain(syntax: Syntax, value: &[u8], out: &mut Vec<u8>) {
     out.extend_from_slice(quote);
     out.extend_from_slice(value);
     out.extend_from_slice(quote);
+}
+
+fn json(value: impl serde::Serialize, out: &mut Vec<u8>) {
+    serde_json::to_writer(out, &value).unwrap_or_default();
 }
 
 fn json_string(text: &str, out: &mut Vec<u8>) {

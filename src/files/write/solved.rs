@@ -10,6 +10,7 @@ pub(crate) struct Solved<'a> {
     pub count_is_exact: bool,
     pub stats: Stats<'a>,
     pub conflicts: Vec<Conflict<'a>>,
+    pub broken_rules: &'a [u32],
     pub detail: &'a str,
     /// Present on every board of a job that asks for ratings.
     pub rating: Option<Rating<'a>>,
@@ -49,6 +50,7 @@ impl Report for Solved<'_> {
         record.word("search", self.stats.search.as_bytes());
         record.text("detail", self.detail);
         record.conflicts(&self.conflicts);
+        record.broken_rules(self.broken_rules);
         if let Some(rating) = &self.rating {
             record.word("difficulty", rating.difficulty.as_bytes());
             record.counts("techniques", &rating.techniques);

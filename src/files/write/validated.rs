@@ -10,6 +10,7 @@ pub(crate) struct Validated<'a> {
     /// The answer that was judged, or nothing.
     pub answer: &'a [u8],
     pub conflicts: Vec<Conflict<'a>>,
+    pub broken_rules: &'a [u32],
     pub changed_clues: &'a [u32],
     pub detail: &'a str,
     /// Present on every board of a job that asks for mistakes.
@@ -33,6 +34,7 @@ impl Report for Validated<'_> {
         record.flag("complete", self.complete);
         record.text("detail", self.detail);
         record.conflicts(&self.conflicts);
+        record.broken_rules(self.broken_rules);
         if !self.changed_clues.is_empty() {
             record.nested("changed_clues", &self.changed_clues.into());
         }

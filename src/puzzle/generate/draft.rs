@@ -3,9 +3,9 @@
 //! A clue can go when no solution has another digit in its cell. A clue that must stay now must
 //! also stay once others have gone, so a single pass leaves a minimal puzzle.
 
-use super::{Puzzle, random::Random, solution::random_solution};
+use super::{Puzzle, Recipe, random::Random};
 use crate::{
-    board::{Board, Boards, Shape, bit},
+    board::{Board, Boards, Rules, Shape, bit},
     puzzle::{
         layout::{House, Layout},
         logic::members,
@@ -14,6 +14,7 @@ use crate::{
 
 pub(super) struct Draft<'a> {
     layout: &'static Layout,
+    rules: Option<&'a Rules>,
     solution: Vec<u8>,
     cells: Vec<u8>,
     /// The clues as pencilmarks, which the solver does not stop to check for conflicts.
@@ -29,12 +30,18 @@ pub(super) struct Draft<'a> {
 }
 
 impl<'a> Draft<'a> {
-    pub fn new(shape: Shape, orbits: &'a [Vec<usize>], mut random: Random) -> Self {
-        let solution = random_solution(shape, &mut random);
+    pub fn new(
+        recipe: &'a Recipe,
+        solution: Vec<u8>,
+        orbits: &'a [Vec<usize>],
+        mut random: Random,
+    ) -> Self {
+        let shape = recipe.shape;
         let mut orbits: Vec<_> = orbits.iter().map(Vec::as_slice).collect();
         random.shuffle(&mut orbits);
         Self {
             layout: Layout::of(shape),
+            rules: recipe.rules.as_ref(),
             cells: solution.clone(),
             marks: solution.iter().map(|&digit| bit(digit)).collect(),
             solution,
@@ -46,7 +53,7 @@ impl<'a> Draft<'a> {
     }
 
     pub fn board(&self) -> Board<'_> {
-        Board::new(self.layout.shape, &self.cells)
+        Board { rules: self.rules, ..Board::new(self.layout.shape, &self.cells) }
     }
 
     pub fn into_puzzle(self) -> Puzzle {

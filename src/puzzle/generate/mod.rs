@@ -5,6 +5,7 @@
 
 mod draft;
 mod random;
+mod ruled;
 mod solution;
 mod symmetry;
 #[cfg(test)]
@@ -14,10 +15,10 @@ use std::{mem, ops::Range, time::Duration};
 
 pub(crate) use symmetry::Symmetry;
 
-use self::{draft::Draft, random::Random};
+use self::{draft::Draft, random::Random, ruled::Grids, solution::random_solution};
 use super::{Difficulty, rate};
 use crate::{
-    board::{Board, Boards, Shape},
+    board::{Board, Boards, Rules, Shape},
     solver::{Cancelled, Options, Outcome, Solver, Watch},
 };
 
@@ -31,21 +32,26 @@ const DRAFTS_PER_WATCH: usize = 32;
 const MAX_RECURSIONS: u64 = 10_000_000;
 
 /// Everything that decides a sequence of puzzles.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Recipe {
     pub seed: u64,
     pub shape: Shape,
     pub symmetry: Symmetry,
     pub difficulty: Option<Difficulty>,
+    /// Only for a recipe without a difficulty.
+    pub rules: Option<Rules>,
 }
 
 impl Recipe {
     pub const MAX_SIDE: usize = 16;
+    /// Without clause learning, the last clues of a larger board take minutes.
+    pub const MAX_SIDE_WITH_RULES: usize = 12;
 
     /// The attempts after which a puzzle is given up. Up to 9x9, the rarest recipe that can be met
     /// needs some 2,000 on average.
     pub fn max_attempts(&self) -> u64 {
         match self.shape.side() {
+            _ if self.rules.is_some() => 8,
             ..=4 => 10_000,
             5..=10 => 100_000,
             _ => 25_000,
@@ -72,6 +78,11 @@ pub(crate) fn generate(
     watch: &mut Watch<'_>,
 ) -> Result<Vec<Puzzle>, Cancelled> {
     let orbits = recipe.symmetry.orbits(recipe.shape);
+    let grids = recipe.rules.as_ref().map(|rules| Grids::new(solver, rules, watch)).transpose()?;
+    if let Some(None) = grids {
+        return Ok(Vec::new());
+    }
+    let grids = grids.flatten();
     let mut slots: Vec<_> =
         indices.map(|index| Slot { index, attempts: 0, puzzle: None }).collect();
     loop {
@@ -79,7 +90,12 @@ pub(crate) fn generate(
         for (position, slot) in slots.iter_mut().enumerate() {
             for attempt in slot.next_attempts(recipe, WAVE - drafts.len()) {
                 let keys = [recipe.seed, recipe.symmetry as u64, slot.index, attempt];
-                drafts.push(Some(Draft::new(recipe.shape, &orbits, Random::new(&keys))));
+                let mut random = Random::new(&keys);
+                let solution = match &grids {
+                    Some(grids) => grids.random(&mut random, watch)?,
+                    None => random_solution(recipe.shape, &mut random),
+                };
+                drafts.push(Some(Draft::new(recipe, solution, &orbits, random)));
                 positions.push(position);
                 watch()?;
             }

@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 
 use super::*;
-use crate::board::{Board, symbols};
+use crate::board::{Board, RuleKind, symbols};
 
 /// Where a symmetry takes a row and a column, when the last of each is `n`.
 type Image = fn(usize, usize, usize) -> (usize, usize);
@@ -16,7 +16,7 @@ const SYMMETRIES: [(Symmetry, Image); 6] = [
 ];
 
 fn recipe(shape: &str, symmetry: Symmetry, difficulty: Option<Difficulty>) -> Recipe {
-    Recipe { seed: 1, shape: shape.parse().unwrap(), symmetry, difficulty }
+    Recipe { seed: 1, shape: shape.parse().unwrap(), symmetry, difficulty, rules: None }
 }
 
 fn make(recipe: &Recipe, indices: Range<u64>) -> Vec<Puzzle> {
@@ -31,7 +31,8 @@ fn check(recipe: &Recipe, count: u64) -> Vec<Puzzle> {
     assert_eq!(puzzles.len() as u64, count, "{recipe:?}");
     for Puzzle { cells, solution } in &puzzles {
         let mut boards = Boards::new();
-        boards.push(Board::new(shape, cells));
+        let rules = recipe.rules.as_ref();
+        boards.push(Board { rules, ..Board::new(shape, cells) });
         for clue in (0..cells.len()).filter(|&cell| cells[cell] != 0) {
             let (mut fewer, mut place) = (cells.clone(), (clue / side, clue % side));
             for _ in 0..4 {
@@ -39,7 +40,7 @@ fn check(recipe: &Recipe, count: u64) -> Vec<Puzzle> {
                 assert_ne!(cells[place.0 * side + place.1], 0, "{recipe:?}");
                 fewer[place.0 * side + place.1] = 0;
             }
-            boards.push(Board::new(shape, &fewer));
+            boards.push(Board { rules, ..Board::new(shape, &fewer) });
         }
         let answers = Solver::default().solve(&boards, &Options::default());
         assert_eq!(answers[0].outcome, Outcome::Unique, "{recipe:?}");
@@ -75,6 +76,27 @@ fn each_difficulty_can_be_had_with_each_symmetry() {
             }
         }
     }
+}
+
+fn with_rule(shape: &str, kind: RuleKind) -> Recipe {
+    let recipe = recipe(shape, Symmetry::Rotate180, None);
+    let rules = Rules::new(recipe.shape, &[], [kind.into()].into_iter()).unwrap();
+    Recipe { rules: Some(rules), ..recipe }
+}
+
+#[test]
+fn puzzles_under_each_whole_board_rule_are_unique_minimal_and_their_own() {
+    for &kind in RuleKind::ALL.iter().filter(|kind| kind.is_whole_board()) {
+        let recipe = with_rule("3x3", kind);
+        let puzzles = check(&recipe, 2);
+        assert_ne!(puzzles[0].solution, puzzles[1].solution, "{kind}");
+        assert_eq!(make(&recipe, 1..2), puzzles[1..], "{kind}");
+    }
+}
+
+#[test]
+fn rules_that_allow_no_grid_give_no_puzzle() {
+    assert_eq!(make(&with_rule("2x2", RuleKind::AntiKing), 0..3), []);
 }
 
 #[test]

@@ -24,7 +24,7 @@ struct Marked {
 
 impl Marked {
     fn board(&self) -> Board<'_> {
-        Board { shape: self.shape, cells: &self.cells, marks: Some(&self.marks) }
+        Board { marks: Some(&self.marks), ..Board::new(self.shape, &self.cells) }
     }
 }
 
@@ -94,7 +94,7 @@ proptest! {
 
     #[test]
     fn replaying_the_steps_solves_every_puzzle_below_expert(shape in shapes(12), seed: u64) {
-        let recipe = Recipe { seed, shape, symmetry: Symmetry::Rotate180, difficulty: None };
+        let recipe = Recipe { seed, shape, symmetry: Symmetry::Rotate180, difficulty: None, rules: None };
         let puzzles = generate(&Solver::default(), &recipe, 0..1, &mut || Ok(())).unwrap();
         let Puzzle { cells, solution } = &puzzles[0];
         let board = Board::new(shape, cells);

@@ -11,7 +11,7 @@ use crate::{
         stream::{Caller, Reply, Size},
         transport::{Failure, PREFIX_BYTES, frame},
     },
-    wire::{self, invalid, millis, proto},
+    wire::{self, Bounded, invalid, millis, proto},
 };
 
 /// More than the steps take for each cell, as they are found and as they are encoded.
@@ -19,7 +19,7 @@ const BYTES_PER_CELL: usize = 2 << 10;
 
 pub(super) async fn explain(
     caller: Caller,
-    request: proto::ExplainRequest,
+    Bounded(request): Bounded<proto::ExplainRequest>,
 ) -> Result<Reply, Failure> {
     let proto::ExplainRequest { board, step_limit, timeout_ms } = request;
     let options = proto::SolveOptions { timeout_ms, ..Default::default() };
@@ -34,6 +34,9 @@ pub(super) async fn explain(
     if result.outcome() != proto::Outcome::Unique {
         let messages = frame(&wire::no_single_solution(boards.get(0), &result)).into();
         return Ok(Reply { messages, ..solved });
+    }
+    if boards.get(0).rules.is_some() {
+        return Ok(Reply { messages: frame(&wire::has_rules(boards.get(0))).into(), ..solved });
     }
 
     let step_limit = if step_limit == 0 { usize::MAX } else { step_limit as usize };

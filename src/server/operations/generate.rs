@@ -29,9 +29,9 @@ pub(super) async fn generate(caller: Caller, requests: Requests) -> Result<Repli
     let share = (indices.end - indices.start).div_ceil(workers as u64);
     let generation = Generation {
         solver: caller.daemon.solver,
-        recipe,
         unstarted: indices,
         chunk_size: largest_chunk(&recipe).min(share),
+        recipe,
         most_chunks: CHUNKS_PER_WORKER * workers,
     };
     Ok(caller.stream(generation))
@@ -64,7 +64,7 @@ impl Operation for Generation {
     }
 
     fn start(&mut self, indices: Range<u64>, outlet: Outlet) {
-        let Self { solver, recipe, .. } = *self;
+        let (solver, recipe) = (self.solver, self.recipe.clone());
         let shape = recipe.shape;
         let needs = super::needs_of_solving(shape, usize::MAX, WAVE_BYTES);
         outlet.pool.clone().submit_slow(needs, move |watch| {
@@ -95,6 +95,6 @@ fn largest_chunk(recipe: &Recipe) -> u64 {
         10..=12 => 64,
         _ => 16,
     };
-    // Failed attempts fill the lanes as well.
-    if recipe.difficulty.is_some() { size / 8 } else { size }
+    // Failed attempts fill the lanes as well, and puzzles with rules do not use them.
+    if recipe.difficulty.is_some() || recipe.rules.is_some() { size / 8 } else { size }
 }

@@ -1,6 +1,7 @@
 //! The GetStatus call.
 
 use crate::{
+    board::Rules,
     server::{
         daemon::Daemon,
         stream::{Caller, Reply},
@@ -44,6 +45,9 @@ fn status(daemon: &Daemon) -> proto::GetStatusResponse {
             max_extra_solution_limit: wire::MAX_EXTRA_SOLUTION_LIMIT,
             stall_timeout_ms: millis(limits.stall_timeout),
             max_memory_bytes: daemon.sizing.memory as u64,
+            max_rules: Rules::MAX_RULES as u32,
+            max_rule_cells: Rules::MAX_RULE_CELLS as u32,
+            max_total_rule_cells: Rules::MAX_TOTAL_CELLS as u32,
         }),
         load: Some(proto::Load {
             boards_in_flight: metrics.boards_in_flight.get() as u64,

@@ -188,7 +188,9 @@ impl<S> Cut<S> {
                 unread.len() == 0
             }
             (Unread::Packed(unread), Items::Packed(shape, runs)) if unread.shape == *shape => {
-                let weight = weigh(*shape, extra_grids);
+                // A result may list every rule, and name every cell of one.
+                let rules = unread.rules.as_ref().map_or(0, |rules| rules.bytes());
+                let weight = weigh(*shape, extra_grids) + rules.div_ceil(MESSAGE_BYTES_PER_UNIT);
                 let room = share(unread.len() * weight).saturating_sub(self.weight) / weight;
                 let boards = unread.len().min(room.max(usize::from(self.boards == 0)));
                 (self.boards, self.weight) = (self.boards + boards, self.weight + boards * weight);

@@ -81,7 +81,7 @@ fn puzzle(max_side: usize) -> impl Strategy<Value = Boards> {
                 order[..blanks].iter().for_each(|&cell| grid[cell] = 0);
                 grid[order[0]] = wrong.unwrap_or(0);
                 let mut boards = Boards::new();
-                boards.push(Board { shape, cells: &grid, marks: marks.as_deref() });
+                boards.push(Board { shape, cells: &grid, marks: marks.as_deref(), rules: None });
                 boards
             },
         )

@@ -5,6 +5,7 @@ mod grid;
 mod hodoku;
 mod json;
 mod lines;
+mod link;
 mod pencilmarks;
 mod sheet;
 mod small;
@@ -24,6 +25,7 @@ fn parsers() -> Vec<(Layout, Parser)> {
     vec![
         (Layout::Xml, remembering(xml::Xml::read)),
         (Layout::Json, remembering(json::Json::read)),
+        (Layout::Lines, Box::new(link::read)),
         (Layout::Hodoku, Box::new(hodoku::read)),
         (Layout::Pencilmarks, Box::new(pencilmarks::read)),
         (Layout::Spaces, Box::new(spaces::read)),

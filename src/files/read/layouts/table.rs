@@ -1,6 +1,11 @@
 //! CSV and TSV with a board in one column, under a header or with the column given by number.
 
-use crate::{board::BoardError, files::read::parser::*};
+use serde_json::{Map, Value};
+
+use crate::{
+    board::BoardError,
+    files::{read::parser::*, variant::Variant},
+};
 
 /// The latest table. It goes on after any other text in its midst.
 #[derive(Default)]
@@ -11,6 +16,8 @@ pub(super) struct Table {
     headings: Vec<String>,
     id: Option<usize>,
     carried: Vec<usize>,
+    /// The columns that state regions, rules or boxes.
+    rules: Vec<usize>,
     /// These two are known once the user or a row has shown them.
     puzzle: Option<usize>,
     answer: Option<usize>,
@@ -47,7 +54,8 @@ impl Table {
                 input.out.borrow_mut().push_plain(line, plain, records.carried(&self.carried))?;
             } else if self.ends_at(&mut records) {
                 break;
-            } else if let Some(draft) = self.parse(line, &records, options)? {
+            } else if let Some(mut draft) = self.parse(line, &records, options)? {
+                draft.add_rules(&self.rule_members(&records));
                 input.out.borrow_mut().push(draft)?;
             }
             records.take();
@@ -64,6 +72,7 @@ impl Table {
         Ok(Self {
             delimiter: Some(delimiter),
             id: fields::id(headings.iter().map(|heading| Name::of(heading))),
+            rules: (0..headings.len()).filter(|&at| Variant::is_key(&headings[at])).collect(),
             carried: records::positions(line, &headings, &options.carry)?,
             puzzle: records::positions(line, &headings, &options.column)?.pop(),
             answer: records::positions(line, &headings, &options.answer_column)?.pop(),
@@ -79,7 +88,7 @@ impl Table {
     /// The boards of a row that has them where the others did, and needs no closer look.
     #[inline]
     fn plain<'r>(&self, records: &'r Records<'_, '_>, answers: bool) -> Option<Plain<'r>> {
-        let puzzle = records.field(self.puzzle?);
+        let puzzle = records.field(self.puzzle.filter(|_| self.rules.is_empty())?);
         let answer = self.answer.map(|column| records.field(column));
         let is_known = |column| [self.puzzle, self.answer, self.id].contains(&Some(column));
         let is_short = |(at, field): (usize, &[u8])| field.len() < puzzle.len() || is_known(at);
@@ -93,6 +102,18 @@ impl Table {
         let id = self.id.map_or(&[][..], |column| records.field(column));
         (is_answered && self.is_aligned(records) && cells::is_plain(puzzle) && !is_padded(puzzle))
             .then_some(Plain { id, puzzle, answer: answer.filter(|_| answers) })
+    }
+
+    /// The row's regions, rules and boxes, as a JSON record would have them.
+    fn rule_members(&self, row: &Records<'_, '_>) -> Map<String, Value> {
+        let member = |&column: &usize| {
+            let text = row.string(column);
+            // A long number is a symbol for each cell.
+            let is_json = text.starts_with(['[', '{']) || text.len() < 6;
+            let value = is_json.then(|| serde_json::from_str(&text.to_lowercase()).ok()).flatten();
+            (self.headings[column].clone(), value.unwrap_or(Value::String(text)))
+        };
+        self.rules.iter().map(member).collect()
     }
 
     /// Whether the record is the header of another table, or no row at all.
@@ -114,7 +135,10 @@ impl Table {
     /// The board in a record, or nothing for a row of units or of totals.
     fn parse(&mut self, line: u64, row: &Records, options: &Options) -> Result<Option<Draft>> {
         let keys = self.headings.iter().map(|heading| &heading[..]).chain(std::iter::repeat(""));
-        let field = |(key, text)| Field::new(key, row::flatten(text));
+        let field = |(key, text)| match Variant::is_key(key) {
+            true => Field::new(key, Cells::default()),
+            false => Field::new(key, row::flatten(text)),
+        };
         let fields: Vec<_> = keys.zip(&row.fields).map(field).collect();
         let cells = |column: usize| fields.get(column).map(|f| f.cells.clone()).unwrap_or_default();
         if row.is_decoration() && !fields.iter().any(|field| field.cells.is_open()) {

@@ -136,7 +136,7 @@ impl Chunk {
 }
 
 fn rating(Solved { board, answer, .. }: Solved<'_>) -> Option<Rating> {
-    (answer.outcome == Outcome::Unique).then(|| puzzle::rate(board))
+    (answer.outcome == Outcome::Unique && board.rules.is_none()).then(|| puzzle::rate(board))
 }
 
 /// Has a slow search finish a board and send its result.
@@ -145,7 +145,9 @@ fn submit_slow(work: Arc<Work>, board: SlowBoard) {
         let at_first = memory::learning(work.boards.get(board.board()).shape);
         Needs { at_first, at_most: at_first + memory::LEARNT_CLAUSES }
     } else {
-        Needs { at_first: memory::BACKTRACKING, at_most: memory::BACKTRACKING }
+        let rules = work.boards.get(board.board()).rules;
+        let bytes = memory::BACKTRACKING + rules.map_or(0, |rules| memory::variant(rules.bytes()));
+        Needs { at_first: bytes, at_most: bytes }
     };
     let pool = work.outlet.pool.clone();
     let waiting = pool.account().charge(Stage::Boards, board.bytes());

@@ -22,15 +22,19 @@ use crate::{
     server::{
         daemon::Daemon,
         stream::{
-            Caller, Cut, Intake, Next, Operation, Outlet, Reader, Replies, Reply, Size, weigh,
+            Caller, Cut, Intake, Items, Next, Operation, Outlet, Reader, Replies, Reply, Size,
+            weigh,
         },
         transport::{Failure, Requests},
     },
     solver::memory,
-    wire::{self, Packed, Settings, proto},
+    wire::{self, Bounded, Packed, Settings, proto},
 };
 
-pub(super) async fn solve(caller: Caller, request: proto::SolveRequest) -> Result<Reply, Failure> {
+pub(super) async fn solve(
+    caller: Caller,
+    Bounded(request): Bounded<proto::SolveRequest>,
+) -> Result<Reply, Failure> {
     let settings = caller.daemon.settings(request.options)?;
     let (boards, id) = wire::only_board(request.board)?;
     solve_one(&caller, boards, id, settings).await
@@ -45,8 +49,12 @@ pub(super) async fn solve_one(
 ) -> Result<Reply, Failure> {
     let shape = boards.get(0).shape;
     let weight = weigh(shape, SolveReader::extra_grids(&settings));
-    let size =
-        Size { boards: 1, weight, workspace: memory::run(1, shape.cells(), &settings.options) };
+    let rules = boards.get(0).rules.map_or(0, |rules| memory::variant(rules.bytes()));
+    let size = Size {
+        boards: 1,
+        weight,
+        workspace: memory::run(1, shape.cells(), &settings.options) + rules,
+    };
     let start = |outlet: Outlet| {
         let (pool, work) = (outlet.pool.clone(), Work::unary(boards, id, settings, outlet));
         pool.submit(Solving::new(&caller.daemon.solver, work, false));
@@ -86,6 +94,18 @@ impl Reader for SolveReader {
     }
 }
 
+/// No board's rules take more bytes than this, if any board has rules.
+fn most_rule_bytes(items: &Items) -> Option<usize> {
+    match items {
+        Items::Messages(boards) => {
+            boards.iter().filter(|board| wire::encodes_rules(board)).map(|board| board.len()).max()
+        }
+        Items::Packed(_, runs) => {
+            runs.iter().filter_map(|run| Some(run.rules.as_ref()?.bytes())).max()
+        }
+    }
+}
+
 struct SolveBatch {
     intake: Intake<SolveReader>,
     backlog: Backlog,
@@ -97,7 +117,8 @@ impl Operation for SolveBatch {
     fn poll_chunk(&mut self, cx: &mut Context<'_>, in_flight: usize) -> Poll<Next<Self::Chunk>> {
         Poll::Ready(Ok(ready!(self.intake.poll_cut(cx, in_flight))?.map(|cut| {
             let Cut { boards, weight, most_cells, .. } = cut;
-            let workspace = memory::run(boards, most_cells, &cut.settings.options);
+            let rules = most_rule_bytes(&cut.items).map_or(0, memory::variant);
+            let workspace = memory::run(boards, most_cells, &cut.settings.options) + rules;
             (cut, Size { boards, weight, workspace })
         })))
     }

@@ -11,7 +11,7 @@ use crate::{
         transport::{frame, frame_with},
     },
     solver::Answers,
-    wire::{self, Finished, Malformed, PackedColumns, Settings, Solved, proto},
+    wire::{self, Bounded, Finished, Malformed, PackedColumns, Settings, Solved, proto},
 };
 
 /// More than the bytes of a packed result's outcome, counts and statistics.
@@ -50,20 +50,26 @@ impl Work {
         match cut.items {
             Items::Messages(messages) => {
                 let mut work = Self::new(Form::Messages, cut.settings, outlet);
-                let mut board = proto::Board::default();
+                let mut board = Bounded::<proto::Board>::default();
                 for message in messages {
                     board.clear();
                     if let Err(error) = board.merge(&message[..]) {
                         work.outlet.fail(work.slots(), wire::undecodable(error));
                         break;
                     }
-                    work.push_message(&board);
+                    work.push_message(&board.0);
                 }
                 work
             }
             Items::Packed(shape, runs) => {
                 let mut work = Self::new(Form::Packed(shape), cut.settings, outlet);
-                runs.iter().for_each(|run| work.push_packed(&run.cells, shape));
+                for run in runs {
+                    let start = work.boards.len();
+                    work.push_packed(&run.cells, shape);
+                    if let Some(rules) = &run.rules {
+                        work.boards.set_rules(start, rules);
+                    }
+                }
                 work
             }
         }
@@ -112,7 +118,8 @@ impl Work {
         rating: Option<&'a Rating>,
     ) -> Solved<'a> {
         let (answer, options) = (&answers[index], &self.settings.options);
-        Solved { board: self.boards.get(answer.board as usize), options, answer, answers, rating }
+        let board = self.boards.get(answer.board as usize);
+        Solved { board, options, answer, answers, rating, wants_rating: self.settings.rate }
     }
 
     /// Sends as many of the results for consecutive slots, from `first`, as make one response. Says

@@ -2,7 +2,7 @@
 
 use super::judge::Claim;
 use crate::{
-    board::Boards,
+    board::{Board, Boards},
     wire::{self, Malformed, Packed, proto},
 };
 
@@ -40,9 +40,11 @@ impl Claims {
     #[inline]
     pub fn get(&self, index: usize) -> Result<Claim<'_>, &Malformed> {
         let entry = self.entries[index].as_ref().map_err(Box::as_ref)?;
+        let puzzle = self.puzzles.get(entry.puzzle as usize);
+        let answer = |answer| Board { rules: puzzle.rules, ..self.answers.get(answer as usize) };
         Ok(Claim {
-            puzzle: self.puzzles.get(entry.puzzle as usize),
-            answer: entry.answer.map(|answer| self.answers.get(answer as usize)),
+            puzzle,
+            answer: entry.answer.map(answer),
             require_answer: entry.require_answer,
             solved_at: entry.to_solve,
         })
@@ -82,7 +84,11 @@ impl Claims {
     }
 
     fn check_packed(&mut self, run: &Packed) -> Result<(), Malformed> {
+        let start = self.puzzles.len();
         self.puzzles.push_packed(&run.cells, run.shape)?;
+        if let Some(rules) = &run.rules {
+            self.puzzles.set_rules(start, rules);
+        }
         self.answers.push_packed(&run.answers, run.shape).map_err(Malformed::Answer)
     }
 

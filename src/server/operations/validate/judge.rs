@@ -29,12 +29,14 @@ impl Claim<'_> {
         } else {
             let (conflicts, changed_clues) =
                 (judged.conflicts(), self.puzzle.changed_clues(judged));
-            let complete = judged.is_complete();
+            let (complete, broken_rules) = (judged.is_complete(), judged.broken_positions());
             proto::ValidateResponse {
                 valid: conflicts.is_empty()
+                    && broken_rules.is_empty()
                     && changed_clues.is_empty()
                     && (complete || self.answer.is_none()),
                 complete,
+                broken_rules,
                 detail: judged.describe_conflicts(&conflicts),
                 conflicts: conflicts.into_iter().map(Into::into).collect(),
                 changed_clues: changed_clues.into_iter().map(|cell| cell as u32).collect(),
@@ -51,7 +53,9 @@ impl Claim<'_> {
             Some(answer) => fills(answer, self.puzzle),
             None => !self.require_answer,
         };
-        is_in_order && !repeats.any_in(self.answer.unwrap_or(self.puzzle))
+        is_in_order
+            && self.puzzle.rules.is_none()
+            && !repeats.any_in(self.answer.unwrap_or(self.puzzle))
     }
 
     /// The response for a claim that is known to be valid.

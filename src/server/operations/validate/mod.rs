@@ -26,13 +26,13 @@ use crate::{
         },
         transport::{Failure, Requests},
     },
-    solver::Options,
-    wire::{self, Packed, proto},
+    solver::{Options, memory},
+    wire::{self, Bounded, Packed, proto},
 };
 
 pub(super) async fn validate(
     caller: Caller,
-    request: proto::ValidateRequest,
+    Bounded(request): Bounded<proto::ValidateRequest>,
 ) -> Result<Reply, Failure> {
     let mut claims = Claims::default();
     claims.push_message(&request, Asks::default());
@@ -122,7 +122,7 @@ fn check(cut: Cut<Asks>, outlet: &Outlet) -> (Claims, Form) {
         Items::Messages(messages) => {
             for message in messages {
                 match prost::Message::decode(&message[..]) {
-                    Ok(request) => claims.push_message(&request, cut.settings),
+                    Ok(Bounded(request)) => claims.push_message(&request, cut.settings),
                     Err(error) => {
                         outlet.fail(claims.len(), wire::undecodable(error));
                         break;
@@ -145,7 +145,10 @@ fn solve_first(daemon: &Daemon, options: Options, mut results: Results) {
     else {
         return;
     };
-    let needs = super::needs_of_solving(largest, puzzles.len(), 0);
+    // A board that begins again is searched beside the one that follows it.
+    let rules = (0..puzzles.len()).filter_map(|board| puzzles.get(board).rules);
+    let variant = rules.map(|rules| 2 * memory::variant(rules.bytes())).max().unwrap_or(0);
+    let needs = super::needs_of_solving(largest, puzzles.len(), variant);
     results.outlet.pool.clone().submit_slow(needs, move |watch| {
         if results.solutions.is_empty() {
             results.solutions = solver.solve_with(&results.claims.to_solve, &options, watch)?;

@@ -15,7 +15,7 @@ use crate::{
     wire::proto,
 };
 
-/// The boards with something wrong in one response. Each takes microseconds to describe, so this
+/// The boards with rules, or with something wrong, in one response. Each takes microseconds, so this
 /// keeps a step within a turn.
 const MOST_FAULTY: usize = 128;
 

@@ -1,5 +1,6 @@
 //! JSON and JSON Lines.
 
+mod rules;
 mod values;
 mod walk;
 

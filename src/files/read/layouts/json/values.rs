@@ -122,7 +122,7 @@ pub(super) struct Object<'a> {
     pub fields: Vec<Field>,
     drafts: Vec<Draft>,
     id: Option<(Name, String)>,
-    carried: Vec<Option<String>>,
+    pub carried: Vec<Option<String>>,
 }
 
 impl<'a> Object<'a> {

@@ -7,7 +7,10 @@ use std::{
 
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 
-use super::values::{Array, MAX_MEMBERS, Node, Object};
+use super::{
+    rules::RuleMembers,
+    values::{Array, MAX_MEMBERS, Node, Object},
+};
 use crate::files::read::parser::*;
 
 const MAX_DEPTH: usize = 32;
@@ -15,6 +18,7 @@ const MAX_DEPTH: usize = 32;
 const NOTES: &[&str] = &["candidates", "conflicts", "history", "moves", "notes", "steps"];
 const CHAT: &str = "this seems to be a chat with the puzzle in a prompt: give it a key of its own";
 const MUTED: &str = "these boards seem to be answers with no puzzles: --column names their key";
+const SHARED_RULES: &str = "rules stand beside several boards: give each board's record its own";
 
 /// How far the parser has read.
 #[derive(Default)]
@@ -30,13 +34,25 @@ pub(super) struct Walk<'w, 'a> {
     place: &'w Place,
     /// A message to a language model has come since the last board.
     has_prompt: bool,
+    /// The objects around this place that state rules, which only a single board can take.
+    under_rules: usize,
+    /// What the member just read says of rules, if it was an object with no board.
+    loose_rules: Option<RuleMembers>,
     /// The reason for an error that is not about syntax.
     pub failure: Option<Error>,
 }
 
 impl<'w, 'a> Walk<'w, 'a> {
     pub fn new(options: &'a Options, out: &'w RefCell<Decoder<'a>>, place: &'w Place) -> Self {
-        Self { options, out, place, has_prompt: false, failure: None }
+        Self {
+            options,
+            out,
+            place,
+            has_prompt: false,
+            under_rules: 0,
+            loose_rules: None,
+            failure: None,
+        }
     }
 
     pub fn top<'de, D: de::Deserializer<'de>>(&mut self, json: D) -> Result<(), D::Error> {
@@ -51,6 +67,7 @@ impl<'w, 'a> Walk<'w, 'a> {
 
     fn send<E: de::Error>(&mut self, draft: Draft) -> Result<(), E> {
         let sent = match std::mem::take(&mut self.has_prompt) && draft.puzzle.is_full() {
+            _ if self.under_rules > 0 => Err(Error::Line(draft.line, SHARED_RULES.into())),
             true => Err(Error::Line(draft.line, CHAT.into())),
             false => self.out.borrow_mut().push(draft),
         };
@@ -164,30 +181,57 @@ impl<'de> Visitor<'de> for Value<'_, '_, '_> {
     fn visit_map<A: MapAccess<'de>>(mut self, mut members: A) -> Result<Self::Value, A::Error> {
         let ((line, count), options) = (self.place(), self.walk.options);
         let (mut object, mut message_keys) = (Object::new(options), 0);
+        let (mut rules, under_rules) = (RuleMembers::default(), self.walk.under_rules);
         while let Some(key) = members.next_key::<String>()? {
             let field = Field::new(&key, Cells::default());
             let is_puzzle = field.is_in(&options.column);
             let is_note = !is_puzzle && NOTES.contains(&&key[..]);
             let is_answer = field.name.role == Role::Answer || field.is_in(&options.answer_column);
+            let (place, is_kept) = (self.walk.place, rules.wants(&key));
             let inner =
                 self.inner(false, is_note || !is_puzzle && (is_answer || object.has_puzzle()));
             let (line, node) = match options.carry.iter().position(|name| field.is_in([name])) {
-                Some(at) => {
-                    let value = members.next_value()?;
-                    object.carry(at, &value);
+                None if !is_kept => members.next_value_seed(inner)?,
+                carried => {
+                    let (start, value) = (place.line.get(), members.next_value()?);
+                    if let Some(at) = carried {
+                        object.carry(at, &value);
+                    }
+                    if is_kept && !rules.keep(&key, &value) {
+                        self.walk.under_rules = under_rules + usize::from(rules.has_rules());
+                        continue;
+                    }
+                    place.line.set(start);
                     inner.deserialize(value).map_err(de::Error::custom)?
                 }
-                None => members.next_value_seed(inner)?,
             };
+            if let Some(inner) = self.walk.loose_rules.take() {
+                rules.adopt(inner);
+            }
             message_keys += usize::from(key == "role" || key == "content");
             if !is_note || matches!(node, Node::Text(..)) {
                 object.push(field, line, node);
+            }
+            if !is_kept {
+                rules.pass(key);
             }
             if object.fields.len() > MAX_MEMBERS {
                 self.send(&mut object.take_all())?;
             }
         }
-        let mut drafts = self.walk.check(object.finish(line, self.place().1 > count))?;
+        self.walk.under_rules = under_rules;
+        if let Some(draft) = rules.fpuzzles(line) {
+            return Ok((line, Node::Board(Box::new(Draft { carried: object.carried, ..draft }))));
+        }
+        let has_lists = self.place().1 > count;
+        if has_lists && rules.has_rules() {
+            return self.walk.check(Err(Error::Line(line, SHARED_RULES.into())));
+        }
+        let mut drafts = self.walk.check(object.finish(line, has_lists))?;
+        drafts.iter_mut().for_each(|draft| rules.give_to(draft));
+        if drafts.is_empty() && !self.in_array && self.depth > 0 {
+            self.walk.loose_rules = Some(rules);
+        }
         let is_message = message_keys == 2;
         drafts.retain(|draft| !is_message || draft.puzzle.digits().is_some());
         if drafts.len() > 1 {

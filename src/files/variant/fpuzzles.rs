@@ -1,0 +1,369 @@
+//! The JSON of f-puzzles, which SudokuPad and other setting tools also write.
+
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use super::{Rule, Variant, is_empty};
+use crate::board::{RuleKind as Kind, Rules, Shape};
+
+/// Keys that have no bearing on the solution, or are read apart from the rules.
+const INERT: &[&str] = &[
+    "author",
+    "disabledlogic",
+    "foglight",
+    "fogofwar",
+    "grid",
+    "highlightConflicts",
+    "ruleset",
+    "size",
+    "solution",
+    "successMessage",
+    "title",
+    "truecandidatesoptions",
+];
+
+/// Keys that only draw, though often for a rule that the puzzle states in words.
+const DRAWINGS: &[&str] = &["cage", "circle", "line", "rectangle", "text"];
+
+/// The keys of the rules that are read.
+const RULES: &[&str] = &[
+    "antiking",
+    "antiknight",
+    "arrow",
+    "betweenline",
+    "clone",
+    "diagonal+",
+    "diagonal-",
+    "difference",
+    "disjointgroups",
+    "even",
+    "extraregion",
+    "killercage",
+    "littlekillersum",
+    "maximum",
+    "minimum",
+    "negative",
+    "nonconsecutive",
+    "odd",
+    "palindrome",
+    "quadruple",
+    "ratio",
+    "regionsumline",
+    "renban",
+    "sandwichsum",
+    "thermometer",
+    "whispers",
+    "xv",
+];
+
+pub(crate) struct Puzzle {
+    pub title: String,
+    /// A digit for each cell, or 0.
+    pub cells: Vec<u8>,
+    pub solution: Option<Vec<u8>>,
+    pub variant: Variant,
+}
+
+#[derive(Deserialize)]
+struct Cell {
+    #[serde(default)]
+    value: Value,
+    #[serde(default)]
+    given: bool,
+    /// Absent for a cell in its box, and null for one in no region.
+    #[serde(default = "in_its_box")]
+    region: Value,
+    #[serde(default, rename = "givenPencilMarks")]
+    pencilmarks: Value,
+}
+
+fn in_its_box() -> Value {
+    Value::Bool(false)
+}
+
+/// One mark on the board. Each kind uses a few of the fields.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Mark {
+    cell: String,
+    cells: Vec<String>,
+    #[serde(rename = "cloneCells")]
+    clones: Vec<String>,
+    lines: Vec<Vec<String>>,
+    value: Value,
+    values: Vec<u32>,
+}
+
+/// Whether [`read`] needs this key's value. Of any other, it is enough to know that it is there.
+pub(crate) fn is_key(key: &str) -> bool {
+    matches!(key, "cage" | "circle" | "grid" | "title") || RULES.contains(&key)
+}
+
+/// Whether a value is a list of marks on cells with names such as `R1C9`.
+pub(crate) fn is_marks(value: &Value) -> bool {
+    let names = [&value[0]["cell"], &value[0]["cells"][0], &value[0]["lines"][0][0]];
+    names.iter().filter_map(|name| name.as_str()).any(|name| coordinates(name).is_ok())
+}
+
+/// Whether the value of the key `grid` is that of f-puzzles: rows of objects.
+pub(crate) fn is_grid(grid: &Value) -> bool {
+    let is_row =
+        |row: &Value| row.as_array().is_some_and(|cells| cells.iter().all(Value::is_object));
+    grid[0][0].is_object() && grid.as_array().is_some_and(|rows| rows.iter().all(is_row))
+}
+
+pub(crate) fn read(file: &Map<String, Value>) -> Result<Puzzle, String> {
+    let rows = Vec::<Vec<Cell>>::deserialize(file.get("grid").unwrap_or(&Value::Null));
+    let rows = rows.map_err(|error| format!("grid: {error}"))?;
+    let side = rows.len();
+    if !(2..=Rules::MAX_SIDE).contains(&side) || rows.iter().any(|row| row.len() != side) {
+        return Err("grid: expected a square from 2x2 to 16x16".into());
+    }
+    let grid: Vec<_> = rows.into_iter().flatten().collect();
+    let mut reader = Reader { file, side: side as u32, rules: Vec::new() };
+    for (key, value) in file.iter().filter(|(_, value)| !is_empty(value)) {
+        if !INERT.contains(&&key[..]) && !DRAWINGS.contains(&&key[..]) {
+            let name: String = key.chars().take(40).collect();
+            reader.key(key, value).map_err(|why| format!("f-puzzles {name:?}: {why}"))?;
+        }
+    }
+    let digit = |value: &Value| {
+        number(value).ok().flatten().filter(|digit| (1..=side as u32).contains(digit))
+    };
+    let clue = |(index, cell): (usize, &Cell)| match digit(&cell.value) {
+        _ if !cell.given || is_empty(&cell.value) => Ok(0),
+        Some(digit) => Ok(digit as u8),
+        None => Err(format!("grid: the clue at {} is not from 1 to {side}", place(index, side))),
+    };
+    let solution = file.get("solution").and_then(Value::as_array);
+    // A setting tool draws some rules that it also states, and says so.
+    let is_loose = |drawing: &Value| {
+        ["fromConstraint", "isNewConstraint"].iter().all(|key| is_empty(&drawing[key]))
+    };
+    let is_drawn = |key: &&str| {
+        file.get(*key).is_some_and(|all| all.as_array().is_none_or(|all| all.iter().any(is_loose)))
+    };
+    let has_pencilmarks = grid.iter().any(|cell| !is_empty(&cell.pencilmarks));
+    let unread = DRAWINGS
+        .iter()
+        .copied()
+        .filter(is_drawn)
+        .chain(has_pencilmarks.then_some("givenPencilMarks"));
+    Ok(Puzzle {
+        title: file.get("title").and_then(Value::as_str).unwrap_or_default().into(),
+        cells: grid.iter().enumerate().map(clue).collect::<Result<_, _>>()?,
+        solution: solution
+            .map(|cells| cells.iter().map(|cell| digit(cell).unwrap_or(0) as u8).collect()),
+        variant: Variant {
+            rules: reader.rules,
+            unread: unread.map(String::from).collect(),
+            ..regions(&grid, side)?
+        },
+    })
+}
+
+fn place(cell: usize, side: usize) -> String {
+    format!("R{}C{}", cell / side + 1, cell % side + 1)
+}
+
+fn regions(grid: &[Cell], side: usize) -> Result<Variant, String> {
+    let shape = Shape::for_side(side).unwrap_or(Shape::without_boxes(side));
+    let boxes = || (0..grid.len()).map(|cell| shape.units_of(cell)[2] as u64);
+    let region = |((index, cell), block): ((usize, &Cell), u64)| match &cell.region {
+        Value::Bool(false) => Ok(block),
+        region => {
+            region.as_u64().ok_or_else(|| format!("grid: {} is in no region", place(index, side)))
+        }
+    };
+    let regions = grid.iter().enumerate().zip(boxes()).map(region);
+    let jigsaw = Variant::jigsaw(regions.collect::<Result<Vec<_>, _>>()?);
+    let is_boxes = shape.has_boxes() && jigsaw == Variant::jigsaw(boxes());
+    Ok(if is_boxes { Variant { shape: Some(shape), ..Variant::default() } } else { jigsaw })
+}
+
+/// A whole number, which is often written as a string, or nothing.
+fn number(value: &Value) -> Result<Option<u32>, String> {
+    let text = value.as_str().map_or_else(|| value.to_string(), |text| text.trim().into());
+    match text.parse() {
+        _ if is_empty(value) => Ok(None),
+        Ok(number) => Ok(Some(number)),
+        Err(_) => Err(format!("the value {:?} is not a whole number", format!("{text:.20}"))),
+    }
+}
+
+struct Reader<'a> {
+    file: &'a Map<String, Value>,
+    side: u32,
+    rules: Vec<Rule>,
+}
+
+const UNKNOWN: &str = "this rule is not supported";
+
+impl Reader<'_> {
+    fn key(&mut self, key: &str, value: &Value) -> Result<(), String> {
+        let has = |key: &str| self.file.get(key).is_some_and(|value| !is_empty(value));
+        let kind = match key {
+            "diagonal-" => Kind::Diagonal,
+            "diagonal+" => Kind::Antidiagonal,
+            "antiknight" => Kind::AntiKnight,
+            "antiking" => Kind::AntiKing,
+            "disjointgroups" => Kind::DisjointGroups,
+            "nonconsecutive" if has("difference") || has("ratio") => Kind::NegativeConsecutive,
+            "nonconsecutive" => Kind::NonConsecutive,
+            "negative" => return self.negatives(value),
+            _ if !RULES.contains(&key) => return Err(UNKNOWN.into()),
+            _ => {
+                let marks = Vec::<Mark>::deserialize(value).map_err(|error| error.to_string())?;
+                return marks.iter().try_for_each(|mark| self.mark(key, mark, &marks));
+            }
+        };
+        self.add(kind, Vec::new(), 0)
+    }
+
+    fn negatives(&mut self, value: &Value) -> Result<(), String> {
+        for name in Vec::<String>::deserialize(value).map_err(|error| error.to_string())? {
+            let kind = match &name[..] {
+                "difference" => Kind::NegativeConsecutive,
+                "ratio" => Kind::NegativeDouble,
+                "xv" => Kind::NegativeXv,
+                _ => {
+                    return Err(format!(
+                        "the negative of {:?} is not supported",
+                        format!("{name:.40}")
+                    ));
+                }
+            };
+            self.add(kind, Vec::new(), 0)?;
+        }
+        Ok(())
+    }
+
+    /// Reads one of `all` the marks under a key.
+    fn mark(&mut self, key: &str, mark: &Mark, all: &[Mark]) -> Result<(), String> {
+        let (cells, value) = (self.cells(&mark.cells), number(&mark.value));
+        match key {
+            "killercage" => self.add(Kind::Cage, cells?, value?.unwrap_or(0)),
+            "extraregion" => self.add(Kind::Distinct, cells?, 0),
+            "littlekillersum" => value?.map_or(Ok(()), |total| self.add(Kind::Sum, cells?, total)),
+            "sandwichsum" => value?.map_or(Ok(()), |total| self.sandwich(&mark.cell, total)),
+            "xv" => match mark.value.as_str() {
+                Some("X" | "x") => self.add(Kind::Sum, cells?, 10),
+                Some("V" | "v") => self.add(Kind::Sum, cells?, 5),
+                _ => Err("each must be an X or a V".into()),
+            },
+            "difference" => match value? {
+                None | Some(1) => self.add(Kind::Consecutive, cells?, 0),
+                Some(other) => Err(format!("a difference of {other} is not supported")),
+            },
+            "ratio" => match value? {
+                None | Some(2) => self.add(Kind::Double, cells?, 0),
+                Some(other) => Err(format!("a ratio of {other} is not supported")),
+            },
+            "even" => self.add(Kind::Even, vec![self.cell(&mark.cell)?], 0),
+            "odd" => self.add(Kind::Odd, vec![self.cell(&mark.cell)?], 0),
+            "maximum" | "minimum" => self.extreme(mark, all, key == "maximum"),
+            "quadruple" if mark.values.is_empty() => Ok(()),
+            "quadruple" => {
+                self.push(Rule { digits: mark.values.clone(), ..Rule::new(Kind::Quad, cells?, 0) })
+            }
+            "clone" if mark.cells.len() != mark.clones.len() => {
+                Err("the two parts differ in size".into())
+            }
+            "clone" => (cells?.into_iter().zip(self.cells(&mark.clones)?))
+                .try_for_each(|(a, b)| self.add(Kind::Palindrome, vec![a, b], 0)),
+            "arrow" if mark.cells.len() != 1 => {
+                Err("a circle of several cells is not supported".into())
+            }
+            "arrow" if mark.lines.iter().any(|line| line.first() != mark.cells.first()) => {
+                Err("each line must start in its circle".into())
+            }
+            "arrow" => self.lines(Kind::Arrow, mark, 0),
+            "thermometer" => self.lines(Kind::Thermometer, mark, 0),
+            "palindrome" => self.lines(Kind::Palindrome, mark, 0),
+            "betweenline" => self.lines(Kind::Between, mark, 0),
+            "renban" => self.lines(Kind::Renban, mark, 0),
+            "regionsumline" => self.lines(Kind::RegionSum, mark, 0),
+            "whispers" => self.lines(Kind::Whisper, mark, value?.unwrap_or(self.side.div_ceil(2))),
+            _ => Err(UNKNOWN.into()),
+        }
+    }
+
+    fn lines(&mut self, kind: Kind, mark: &Mark, value: u32) -> Result<(), String> {
+        for line in &mark.lines {
+            let mut cells = self.cells(line)?;
+            // A renban is a set of cells, whose line may branch by going back over itself.
+            if kind == Kind::Renban {
+                let mut is_seen = [false; Rules::MAX_RULE_CELLS];
+                cells.retain(|&cell| !std::mem::replace(&mut is_seen[cell as usize], true));
+            }
+            self.add(kind, cells, value)?;
+        }
+        Ok(())
+    }
+
+    /// The cell is above, or below, each neighbour that lacks the same mark.
+    fn extreme(&mut self, mark: &Mark, all: &[Mark], is_maximum: bool) -> Result<(), String> {
+        let (cell, side) = (self.cell(&mark.cell)?, self.side);
+        let marked: Vec<_> = all
+            .iter()
+            .take(Rules::MAX_RULE_CELLS)
+            .filter_map(|mark| self.cell(&mark.cell).ok())
+            .collect();
+        let distance = |other: u32| {
+            (cell / side).abs_diff(other / side) + (cell % side).abs_diff(other % side)
+        };
+        for other in
+            (0..side * side).filter(|other| distance(*other) == 1 && !marked.contains(other))
+        {
+            self.add(
+                Kind::Greater,
+                if is_maximum { vec![cell, other] } else { vec![other, cell] },
+                0,
+            )?;
+        }
+        Ok(())
+    }
+
+    /// The clue stands just off the board, at either end of its row or column.
+    fn sandwich(&mut self, name: &str, total: u32) -> Result<(), String> {
+        let (side, (row, column)) = (self.side, coordinates(name)?);
+        let cells = match [row, column].map(|at| (1..=side).contains(&at)) {
+            [true, false] => (0..side).map(|i| (row - 1) * side + i).collect(),
+            [false, true] => (0..side).map(|i| i * side + column - 1).collect(),
+            _ => return Err(format!("R{row}C{column} is not beside a row or a column")),
+        };
+        self.add(Kind::Sandwich, cells, total)
+    }
+
+    fn add(&mut self, kind: Kind, cells: Vec<u32>, value: u32) -> Result<(), String> {
+        self.push(Rule::new(kind, cells, value))
+    }
+
+    fn push(&mut self, rule: Rule) -> Result<(), String> {
+        self.rules.push(rule);
+        match self.rules.len() {
+            ..=Rules::MAX_RULES => Ok(()),
+            _ => Err(format!("the puzzle has more than the limit of {} rules", Rules::MAX_RULES)),
+        }
+    }
+
+    fn cells(&self, names: &[String]) -> Result<Vec<u32>, String> {
+        names.iter().map(|name| self.cell(name)).collect()
+    }
+
+    fn cell(&self, name: &str) -> Result<u32, String> {
+        let (row, column) = coordinates(name)?;
+        if [row, column].iter().all(|at| (1..=self.side).contains(at)) {
+            Ok((row - 1) * self.side + column - 1)
+        } else {
+            Err(format!("R{row}C{column} is off the board"))
+        }
+    }
+}
+
+/// The row and the column of a name such as `R1C9`.
+fn coordinates(name: &str) -> Result<(u32, u32), String> {
+    let numbers = name.strip_prefix(['R', 'r']).and_then(|rest| rest.split_once(['C', 'c']));
+    let parsed = numbers.and_then(|(row, column)| row.parse().ok().zip(column.parse().ok()));
+    parsed.ok_or_else(|| format!("{:?} is not a cell such as R1C9", format!("{name:.20}")))
+}

@@ -1,0 +1,70 @@
+//! Random full grids that keep some rules.
+//!
+//! The solver finds one grid. Random cells are then offered random digits, and each offer that some
+//! grid can take up is kept.
+
+use std::time::Duration;
+
+use super::random::Random;
+use crate::{
+    board::{Board, Boards, Rules},
+    solver::{Cancelled, Options, Solver, Watch},
+};
+
+/// The search nodes for the first grid, and for each cell of the board to take up an offer.
+const FIRST_RECURSIONS: u64 = 1_000_000;
+const OFFER_RECURSIONS_PER_CELL: u64 = 20;
+
+/// The offers for each digit of the board. Later ones would nearly all fail.
+const OFFERS_PER_DIGIT: usize = 3;
+
+pub(super) struct Grids<'a> {
+    solver: &'a Solver,
+    rules: &'a Rules,
+    first: Vec<u8>,
+}
+
+impl<'a> Grids<'a> {
+    /// None, if no grid that keeps the rules is found.
+    pub fn new(
+        solver: &'a Solver,
+        rules: &'a Rules,
+        watch: &mut Watch<'_>,
+    ) -> Result<Option<Self>, Cancelled> {
+        let empty = Self { solver, rules, first: vec![0; rules.shape().cells()] };
+        let first = empty.complete(&empty.first, FIRST_RECURSIONS, watch)?;
+        Ok(first.map(|first| Self { first, ..empty }))
+    }
+
+    pub fn random(&self, random: &mut Random, watch: &mut Watch<'_>) -> Result<Vec<u8>, Cancelled> {
+        let shape = self.rules.shape();
+        let (mut grid, mut clues) = (self.first.clone(), vec![0; shape.cells()]);
+        let mut cells: Vec<_> = (0..shape.cells()).collect();
+        random.shuffle(&mut cells);
+        for cell in cells.into_iter().take(OFFERS_PER_DIGIT * shape.side()) {
+            clues[cell] = random.member(shape.all_digits()) as u8 + 1;
+            let budget = OFFER_RECURSIONS_PER_CELL * shape.cells() as u64;
+            grid = self.complete(&clues, budget, watch)?.unwrap_or(grid);
+            clues[cell] = grid[cell];
+        }
+        Ok(grid)
+    }
+
+    fn complete(
+        &self,
+        clues: &[u8],
+        max_recursions: u64,
+        watch: &mut Watch<'_>,
+    ) -> Result<Option<Vec<u8>>, Cancelled> {
+        let options = Options {
+            solution_limit: 1,
+            max_recursions,
+            timeout: Duration::MAX,
+            ..Options::DEFAULT
+        };
+        let mut boards = Boards::new();
+        boards.push(Board { rules: Some(self.rules), ..Board::new(self.rules.shape(), clues) });
+        let answers = self.solver.solve_with(&boards, &options, watch)?;
+        Ok(answers.solutions(&answers[0]).next().map(Vec::from))
+    }
+}

@@ -1,0 +1,294 @@
+//! What the constraints on more than two cells rule out. Each is exact once its cells are filled.
+
+use super::{
+    grid::{Dead, Grid},
+    model::Model,
+    set::{Digits, Set, bits, count, highest, is_single, lowest, span, up_to},
+    sum::Sum,
+};
+
+pub(super) enum Propagator {
+    /// The cells hold every digit once.
+    House(Vec<u8>),
+    Sum(Sum),
+    /// The cells, which all differ, hold one of these sets of digits.
+    OneOf {
+        cells: Vec<u8>,
+        sets: Vec<Digits>,
+        group: u8,
+    },
+    /// The first half of the cells holds the same digits as the second.
+    Same(Vec<u8>),
+    Between(Vec<u8>),
+    Sandwich {
+        cells: Vec<u8>,
+        total: i32,
+    },
+    /// Each digit, counted from 0, with the number of times that the cells hold it at least.
+    Holds {
+        cells: Vec<u8>,
+        wanted: Vec<(usize, usize)>,
+    },
+}
+
+impl Propagator {
+    pub fn cells(&self) -> &[u8] {
+        match self {
+            Self::Sum(sum) => sum.cells(),
+            Self::House(cells)
+            | Self::Same(cells)
+            | Self::Between(cells)
+            | Self::OneOf { cells, .. }
+            | Self::Sandwich { cells, .. }
+            | Self::Holds { cells, .. } => cells,
+        }
+    }
+
+    /// Gives each group of different cells its entry in [`Grid::held`].
+    pub fn number_groups(&mut self, mut number: impl FnMut(&[u8]) -> u8) {
+        match self {
+            Self::Sum(sum) => sum.number_groups(number),
+            Self::OneOf { cells, group, .. } => *group = number(cells),
+            _ => {}
+        }
+    }
+
+    /// Roughly the work of one run, in cells visited.
+    #[inline(always)]
+    pub fn cost(&self, side: usize) -> usize {
+        // The number of sets of digits with one size and sum about doubles with each digit.
+        let sets = 1 << side.saturating_sub(9);
+        match self {
+            Self::Sum(sum) => 2 * sum.cells().len() * sets,
+            Self::Sandwich { .. } => side * side * sets,
+            _ => self.cells().len(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn run(&self, grid: &mut Grid, model: &Model) -> Result<(), Dead> {
+        match self {
+            Self::House(cells) => hidden_singles(grid, cells, model.all),
+            Self::Sum(sum) => sum.run(grid, model),
+            Self::OneOf { cells, sets, group } => {
+                one_of(grid, model, cells, sets, grid.held[usize::from(*group)])
+            }
+            Self::Same(cells) => same(grid, model, cells),
+            Self::Between(cells) => between(grid, cells),
+            Self::Sandwich { cells, total } => sandwich(grid, model, cells, *total),
+            Self::Holds { cells, wanted } => holds(grid, model, cells, wanted),
+        }
+    }
+}
+
+/// Places each of the `required` digits that only one of the cells can hold.
+#[inline(always)]
+fn hidden_singles(grid: &mut Grid, cells: &[u8], required: Digits) -> Result<(), Dead> {
+    let (mut once, mut twice, mut placed) = (0, 0, 0);
+    for &cell in cells {
+        twice |= once & grid[cell];
+        once |= grid[cell];
+        placed |= if is_single(grid[cell]) { grid[cell] } else { 0 };
+    }
+    if required & !once != 0 {
+        return Err(Dead);
+    }
+    let hidden = required & !twice & !placed;
+    if hidden != 0 {
+        for &cell in cells {
+            match grid[cell] & hidden {
+                0 => {}
+                digit if is_single(digit) => grid.keep(cell, digit)?,
+                _ => return Err(Dead),
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The cells hold each of the `required` digits, so a cell that sees all of a digit's places
+/// cannot hold it.
+#[inline(always)]
+pub(super) fn require(
+    grid: &mut Grid,
+    model: &Model,
+    cells: &[u8],
+    required: Digits,
+) -> Result<(), Dead> {
+    if required == 0 {
+        return Ok(());
+    }
+    hidden_singles(grid, cells, required)?;
+    for bit in bits(required) {
+        let places = cells.iter().filter(|&&cell| grid[cell] >> bit & 1 != 0);
+        let seeing = places.fold(grid.places[bit], |seeing, &cell| seeing & model.peers(cell));
+        grid.clear(seeing, bit)?;
+    }
+    Ok(())
+}
+
+/// Cells that all differ hold one of `sets`, each of which has a digit for every cell, and they hold
+/// the digits of `held`. Each set has a vector lane, in which its hidden and naked singles are placed.
+#[inline(always)]
+pub(super) fn one_of(
+    grid: &mut Grid,
+    model: &Model,
+    cells: &[u8],
+    sets: &[Digits],
+    held: Digits,
+) -> Result<(), Dead> {
+    const LANES: usize = 16;
+    type Lanes = [Digits; LANES];
+    let mask = |is: bool| if is { Digits::MAX } else { 0 };
+    let (mut union, mut twice, mut placed) = (0, 0, 0);
+    for &cell in cells {
+        twice |= union & grid[cell];
+        union |= grid[cell];
+        placed |= if is_single(grid[cell]) { grid[cell] } else { 0 };
+    }
+    let mut possible = [0; 16];
+    let mut required = union;
+    let mut within = [[0; LANES]; 16];
+    for chunk in sets.chunks(LANES) {
+        let mut sets: Lanes = [0; LANES];
+        sets[..chunk.len()].copy_from_slice(chunk);
+        let mut singles: Lanes = [0; LANES];
+        let mut fails: Lanes = sets.map(|set| held & !set);
+        for (&cell, within) in cells.iter().zip(&mut within) {
+            let digits = grid[cell];
+            for i in 0..LANES {
+                let (any, own) = (sets[i] & digits, sets[i] & digits & !twice);
+                within[i] = own | any & mask(own == 0);
+                let single = within[i] & mask(is_single(within[i]));
+                fails[i] |= singles[i] & single | own & !single;
+                singles[i] |= single;
+            }
+        }
+        let mut covered: Lanes = [0; LANES];
+        for within in &mut within[..cells.len()] {
+            for i in 0..LANES {
+                within[i] &= !singles[i] | mask(is_single(within[i]));
+                fails[i] |= mask(within[i] == 0);
+                covered[i] |= within[i];
+            }
+        }
+        let fits: Lanes = std::array::from_fn(|i| mask(fails[i] | sets[i] ^ covered[i] == 0));
+        required &= (0..LANES).fold(Digits::MAX, |all, i| all & (sets[i] | !fits[i]));
+        for (possible, within) in possible.iter_mut().zip(&within[..cells.len()]) {
+            *possible |= (0..LANES).fold(0, |any, i| any | within[i] & fits[i]);
+        }
+    }
+    cells.iter().zip(possible).try_for_each(|(&cell, digits)| grid.keep(cell, digits))?;
+    require(grid, model, cells, required & !placed)
+}
+
+#[inline(always)]
+fn same(grid: &mut Grid, model: &Model, cells: &[u8]) -> Result<(), Dead> {
+    let (left, right) = cells.split_at(cells.len() / 2);
+    let shared = grid.union(left) & grid.union(right);
+    cells.iter().try_for_each(|&cell| grid.keep(cell, shared))?;
+    let (in_left, in_right) = (grid.placed(left), grid.placed(right));
+    require(grid, model, left, in_right & !in_left)?;
+    require(grid, model, right, in_left & !in_right)
+}
+
+#[inline(always)]
+fn between(grid: &mut Grid, cells: &[u8]) -> Result<(), Dead> {
+    let &[first, ref inner @ .., last] = cells else { return Ok(()) };
+    // What the low end, the inner cells and the high end may hold, for one direction.
+    let rising = |low: u8, high: u8| {
+        let inside = span(lowest(grid[low]) + 1, highest(grid[high]) - 1);
+        let each = || inner.iter().map(|&cell| grid[cell] & inside);
+        if each().any(|digits| digits == 0) {
+            return [0; 3];
+        }
+        let (ceiling, floor) =
+            (each().map(highest).fold(16, i32::min), each().map(lowest).fold(0, i32::max));
+        [up_to(ceiling - 1), inside, !up_to(floor)]
+    };
+    let (forward, backward) = (rising(first, last), rising(last, first));
+    grid.keep(first, forward[0] | backward[2])?;
+    grid.keep(last, forward[2] | backward[0])?;
+    inner.iter().try_for_each(|&cell| grid.keep(cell, forward[1] | backward[1]))
+}
+
+/// Tries each pair of places for the lowest and the highest digit, with each filling.
+#[inline(always)]
+fn sandwich(grid: &mut Grid, model: &Model, cells: &[u8], total: i32) -> Result<(), Dead> {
+    let (side, all) = (cells.len(), model.all);
+    let crusts = 1 | 1 << (side - 1);
+    let mut line = [0; 16];
+    for (digits, &cell) in line.iter_mut().zip(cells) {
+        *digits = grid[cell];
+    }
+    // For a set of digits, the places that can hold one of them.
+    let reach = |set: Digits| (0..16).fold(0, |at, i| at | u16::from(line[i] & set != 0) << i);
+    let (lows, highs) = (reach(1), reach(1 << (side - 1)));
+    let mut possible = [0; 16];
+    for size in 0..side - 1 {
+        let (rising, falling) = (lows & highs >> (size + 1), highs & lows >> (size + 1));
+        if rising | falling == 0 {
+            continue;
+        }
+        for &filling in model.combinations.get(size, total, total) {
+            if filling & crusts != 0 {
+                continue;
+            }
+            let rest = all & !crusts & !filling;
+            let (inner_places, outer_places) = (reach(filling), reach(rest));
+            for start in bits(rising | falling) {
+                let end = start + size + 1;
+                let inside = span(start as i32 + 2, end as i32);
+                let outside = all & !span(start as i32 + 1, end as i32 + 1);
+                let held = |places| bits(places).fold(0, |held, place| held | line[place]);
+                if inside & !inner_places != 0
+                    || outside & !outer_places != 0
+                    || filling & !held(inside) != 0
+                    || rest & !held(outside) != 0
+                {
+                    continue;
+                }
+                let (up, down) = (rising >> start & 1, falling >> start & 1);
+                possible[start] |= up | down << (side - 1);
+                possible[end] |= down | up << (side - 1);
+                bits(inside).for_each(|place| possible[place] |= filling);
+                bits(outside).for_each(|place| possible[place] |= rest);
+            }
+        }
+    }
+    cells.iter().zip(possible).try_for_each(|(&cell, digits)| grid.keep(cell, digits))
+}
+
+#[inline(always)]
+fn holds(
+    grid: &mut Grid,
+    model: &Model,
+    cells: &[u8],
+    wanted: &[(usize, usize)],
+) -> Result<(), Dead> {
+    let (mut lacking, mut missing) = (0, 0);
+    for &(bit, times) in wanted {
+        let placed = cells.iter().filter(|&&cell| grid[cell] == 1 << bit).count();
+        if placed < times {
+            let places = grid.places[bit] & Set::of(cells);
+            if places.len() < times {
+                return Err(Dead);
+            }
+            if places.len() == times {
+                places.iter().try_for_each(|cell| grid.keep(cell, 1 << bit))?;
+                return Ok(());
+            }
+            lacking |= 1 << bit;
+            missing += times - placed;
+        }
+    }
+    let is_useful = |&cell: &u8| count(grid[cell]) > 1 && grid[cell] & lacking != 0;
+    let useful: Set = cells.iter().copied().filter(is_useful).collect();
+    if useful.len() < missing {
+        return Err(Dead);
+    }
+    if useful.len() == missing {
+        useful.iter().try_for_each(|cell| grid.keep(cell, lacking))?;
+    }
+    require(grid, model, cells, lacking)
+}
