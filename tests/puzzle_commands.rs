@@ -146,16 +146,67 @@ fn explain_prints_numbered_steps_and_why_they_end() {
 #[test]
 fn explain_answers_every_board_of_a_file() {
     let file = format!("{EASY}\n{}\n{}\n{HARD}\n", &EASY[1..], ".".repeat(81));
-    let ran = run(BINARY, "explain --format jsonl", &file);
+    let ran = run(BINARY, "explain --format jsonl --timeout 20ms", &file);
     assert_eq!(ran.status, Some(1));
     assert_eq!(column(&ran.out, "outcome"), ["unique", "malformed", "multiple", "unique"]);
-    assert_eq!(
-        column(&ran.out, "ending"),
-        ["solved", "", "no_single_solution", "out_of_techniques"]
-    );
+    assert_eq!(column(&ran.out, "ending"), ["solved", "", "no_single_solution", "limit_reached"]);
     let easy = &records(&ran.out)[0];
     assert_eq!(easy["cells"], EASY_SOLUTION);
     assert_eq!(easy["steps"][0]["placements"], json!([{ "cell": 40, "symbol": "5" }]));
+}
+
+#[test]
+fn explain_goes_on_from_a_files_answers_in_the_files_own_symbols() {
+    let letters = |board: &str| {
+        board
+            .bytes()
+            .map(|cell| if cell == b'.' { '.' } else { char::from(cell - b'1' + b'A') })
+            .collect::<String>()
+    };
+    let (nearly, wrong) = (EASY_SOLUTION.replacen('4', ".", 1), EASY.replacen('.', "1", 1));
+    let rows = [&*nearly, &wrong, EASY_SOLUTION]
+        .map(|answer| format!("{},{}\n", letters(EASY), letters(answer)));
+    let file = format!("puzzle,answer\n{}", rows.concat());
+
+    let ran = run(BINARY, "explain", &file);
+    let lines: Vec<_> = ran.out.lines().collect();
+    assert_eq!(lines[0], format!("{} unique difficulty=simple steps=1", letters(&nearly)));
+    assert!(lines[1].ends_with("column 3 must be D, its only remaining candidate."), "{}", ran.out);
+    assert_eq!(lines[4], "The game has 1 mistake: the A at row 1, column 3 is wrong.");
+    assert_eq!(
+        (lines[5], ran.status),
+        (&*format!("{} unique difficulty=simple steps=51", letters(EASY)), Some(1))
+    );
+
+    let records = records(&run(BINARY, "explain --format jsonl", &file).out);
+    assert_eq!(
+        (&records[0]["cells"], &records[1]["mistakes"]),
+        (&json!(EASY_SOLUTION), &json!([2]))
+    );
+}
+
+#[test]
+fn a_score_is_the_last_figure_of_each_format_and_a_lower_bound_is_marked() {
+    let file = format!("{EASY}\n{}\n{HARD}\n", ".".repeat(81));
+    let ends = |format: &str| {
+        let out = sudokud(&format!("solve --score --timeout 20ms --format {format}"), &file);
+        out.lines()
+            .map(|line| line[line.rfind("score=").unwrap_or(line.len() - 10)..].to_owned())
+            .collect::<Vec<_>>()
+    };
+    let (text, csv) = (ends("text"), ends("csv"));
+    assert!(
+        text[0] == "score=1.2"
+            && !text[1].contains("score")
+            && text[2].contains("+ -:3: the score is a lower"),
+        "{text:?}"
+    );
+    assert!(
+        csv[1] == ",1.2,false" && csv[2].ends_with(",,false") && csv[3].ends_with(",true"),
+        "{csv:?}"
+    );
+    let records = records(&sudokud("solve --score --timeout 20ms --format jsonl", &file));
+    assert_eq!([&records[0]["score"], &records[1]["score"]], [&json!(1.2), &json!(null)]);
 }
 
 /// One column of qqwing's CSV output.

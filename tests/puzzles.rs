@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use common::{
     Daemon,
-    boards::{EASY, EASY_SOLUTION, HARD, Random, solves},
+    boards::{EASY, EASY_SOLUTION, Random, solves},
     calls::{Client, batch, board, with_options},
 };
 use sudokud::proto::{
@@ -198,9 +198,6 @@ async fn explain_lists_steps_that_solve_the_board_and_a_hint_is_the_first() {
 async fn explain_says_why_it_cannot_go_on() {
     let daemon = Daemon::start(&[]);
     let mut client = daemon.client().await;
-    let stuck = explain(&mut client, board(HARD), 0).await;
-    assert_eq!((stuck.ending(), stuck.difficulty()), (Ending::OutOfTechniques, Difficulty::Expert));
-
     let cases = [
         ("1... .... .... ....", Outcome::Multiple, "more than one"),
         ("12.. ..3. .... ..4.", Outcome::Unsolvable, "no solution"),

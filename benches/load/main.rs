@@ -63,6 +63,8 @@ async fn main() -> ExitCode {
     if wants("latency") {
         latency(&mut report, "easy 9x9", &easy, 10.0).await;
         latency(&mut report, "hard 9x9", &hard, 10.0).await;
+        let scoring = SolveOptions { score: true, ..SolveOptions::default() };
+        latency(&mut report, "scored hard 9x9", &with_options(hard.clone(), scoring), 10.0).await;
         if let Some(frisch) = &frisch {
             latency(&mut report, "Frisch 25x25", frisch, 20.0).await;
         }
@@ -116,12 +118,12 @@ fn frisch() -> Option<SolveBatchRequest> {
 }
 
 /// A stream on a thread and a connection of its own, which sends one request over and over.
-struct Job {
+struct Flood {
     thread: JoinHandle<Duration>,
     stop: Arc<AtomicBool>,
 }
 
-impl Job {
+impl Flood {
     fn start(daemon: &Daemon, request: &SolveBatchRequest, boards: usize) -> Self {
         let (url, stop) = (daemon.url(), Arc::new(AtomicBool::new(false)));
         let requests = iter::repeat_n(request.clone(), boards / REQUEST);
@@ -153,7 +155,7 @@ impl Job {
         self.thread.join().unwrap().as_secs_f64()
     }
 
-    /// Ends a job early, along with its daemon.
+    /// Ends it early, along with its daemon.
     fn abandon(self, daemon: Daemon) {
         self.stop.store(true, Ordering::Relaxed);
         drop(daemon);
@@ -168,7 +170,7 @@ fn milliseconds(since: Instant) -> f64 {
 /// Unary calls, a millisecond apart, beside an endless stream. A refusal fails the benchmark.
 async fn latency(report: &mut Report, name: &str, request: &SolveBatchRequest, target: f64) {
     let daemon = Daemon::start(&[]);
-    let job = Job::start(&daemon, request, usize::MAX);
+    let flood = Flood::start(&daemon, request, usize::MAX);
     let mut client = daemon.client().await;
     sleep(Duration::from_millis(500)).await;
 
@@ -198,12 +200,12 @@ async fn latency(report: &mut Report, name: &str, request: &SolveBatchRequest, t
         "ms",
         &note,
     );
-    job.abandon(daemon);
+    flood.abandon(daemon);
 }
 
 fn fairness(report: &mut Report, name: &str, request: &SolveBatchRequest, boards: usize) {
     let daemon = Daemon::start(&[]);
-    let [a, b] = [(); 2].map(|()| Job::start(&daemon, request, boards)).map(Job::seconds);
+    let [a, b] = [(); 2].map(|()| Flood::start(&daemon, request, boards)).map(Flood::seconds);
     let note = format!("{a:.2} s and {b:.2} s for {boards} boards each");
     report.at_most(
         &format!("Gap between two streams of {name} boards"),
@@ -248,7 +250,7 @@ async fn stopping(report: &mut Report, name: &str, request: &SolveBatchRequest) 
 fn memory(report: &mut Report, form: &str, request: &SolveBatchRequest) {
     let [short, long] = [1_000_000, 10_000_000].map(|boards| {
         let daemon = Daemon::start(&[]);
-        Job::start(&daemon, request, boards).seconds();
+        Flood::start(&daemon, request, boards).seconds();
         daemon.peak_memory()
     });
     report.at_most(&format!("Peak for 10 million boards, {form}"), long, 64.0, "MiB", "");

@@ -5,23 +5,28 @@ use std::process::ExitCode;
 use super::{
     connect::Server,
     job::{
-        Files, Input, Item, Output, Stop,
-        convert::{self, DIFFICULTIES, ENDINGS, OUTCOMES, TECHNIQUES},
+        Answers, Files, Input, Item, Output, Stop,
+        convert::{self, DIFFICULTIES, ENDINGS, OUTCOMES, REASONS, TECHNIQUES, UNITS},
     },
     solve::milliseconds,
 };
 use crate::{
+    board::symbols::symbol,
+    client::Client,
     files::{
         Symbols,
-        write::{Explained, Step, Subject},
+        write::{Explained, Format, Link, Step, Subject},
     },
-    proto::{self, ExplainRequest, ExplainResponse},
+    proto::{self, Ending, ExplainRequest, ExplainResponse, GetStatusRequest},
 };
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Args {
     #[command(flatten)]
     files: Files,
+
+    #[command(flatten)]
+    answers: Answers,
 
     /// List at most this many steps for each board [default: all]
     #[arg(long, value_name = "N", help_heading = EXPLAINING)]
@@ -32,7 +37,7 @@ pub(super) struct Args {
     #[arg(long, conflicts_with = "step_limit", help_heading = EXPLAINING)]
     hint: bool,
 
-    /// Give up proving that a board has one solution after this long
+    /// Give up on a board after this much solving and searching for steps
     /// [default: the daemon's, usually 10s]
     #[arg(long, value_name = "TIME", value_parser = milliseconds, help_heading = EXPLAINING)]
     timeout: Option<u32>,
@@ -46,24 +51,25 @@ const EXPLAINING: &str = "Explaining";
 pub(super) async fn run(args: Args) -> Result<ExitCode, String> {
     let mut output = Output::open(&args.files, &Explained::default())?;
     let connection = args.server.connect()?;
-    let mut input = Input::start(&args.files, None, &output, |_| true)?;
-    let step_limit = args.step_limit.unwrap_or(args.hint.into());
-    let timeout_ms = args.timeout.unwrap_or(0);
+    let mut input = Input::start(&args.files, Some(&args.answers), &output, |_| true)?;
+    let mut tutor = Tutor {
+        client: &connection.client,
+        step_limit: args.step_limit.unwrap_or(args.hint.into()),
+        timeout_ms: args.timeout.unwrap_or(0),
+        uses_own_symbols: matches!(args.files.format(), Format::Text | Format::Grid),
+        knows_games: true,
+        has_answered: false,
+    };
+    // A daemon of the first release would drop the progress and the symbols unseen.
+    if let Ok(status) = connection.stub().get_status(GetStatusRequest {}).await
+        && status.get_ref().validations.is_none()
+    {
+        (tutor.knows_games, tutor.uses_own_symbols) = (false, false);
+    }
     let ended = async {
-        let mut has_answered = false;
         while let Some(batch) = input.next(&mut output).await? {
             for item in batch.items() {
-                let Some(board) = convert::board(&item.subject) else {
-                    let outcome = "malformed";
-                    let report = Explained { outcome, detail: item.fault, ..Explained::default() };
-                    output.write(&item.subject, outcome, &report)?;
-                    continue;
-                };
-                let request = ExplainRequest { board: Some(board), step_limit, timeout_ms };
-                let call = connection.client.explain(request, has_answered);
-                let response = output.wait_for(call).await??;
-                has_answered = true;
-                write(&item, &response, &mut output)?;
+                tutor.explain(&item, &mut output).await?;
             }
         }
         Ok(())
@@ -72,7 +78,69 @@ pub(super) async fn run(args: Args) -> Result<ExitCode, String> {
     output.finish(ended, "", |outcome| outcome == "unique")
 }
 
-fn write(item: &Item<'_>, response: &ExplainResponse, output: &mut Output) -> Result<(), Stop> {
+struct Tutor<'a> {
+    client: &'a Client,
+    step_limit: u32,
+    timeout_ms: u32,
+    uses_own_symbols: bool,
+    knows_games: bool,
+    /// A daemon that has answered once is worth waiting for.
+    has_answered: bool,
+}
+
+impl Tutor<'_> {
+    async fn explain(&mut self, item: &Item<'_>, output: &mut Output) -> Result<(), Stop> {
+        let Some(board) = convert::board(&item.subject) else {
+            let outcome = "malformed";
+            let report = Explained { outcome, detail: item.fault, ..Explained::default() };
+            return output.write(&item.subject, outcome, &report);
+        };
+        if !self.knows_games && item.answer.contains(&b'.') {
+            return Err(Stop::Failed(
+                "the daemon is too old to explain a game in progress: upgrade it".into(),
+            ));
+        }
+        let symbols = if self.uses_own_symbols { item.subject.symbols } else { Symbols::default() };
+        let mut request = ExplainRequest {
+            board: Some(board),
+            step_limit: self.step_limit,
+            timeout_ms: self.timeout_ms,
+            symbols: (1..=item.subject.puzzle.len().isqrt() as u8)
+                .map(|digit| name(symbols, digit))
+                .collect(),
+            ..ExplainRequest::default()
+        };
+        let mut progress = if self.knows_games { item.answer } else { &[] };
+        let response = loop {
+            request.progress = String::from_utf8_lossy(progress).into();
+            let response =
+                output.wait_for(self.client.explain(request.clone(), self.has_answered)).await??;
+            self.has_answered = true;
+            // A finished, right answer leaves nothing to hint, so its puzzle is explained whole.
+            if progress.is_empty()
+                || response.ending() != Ending::Solved
+                || !response.steps.is_empty()
+            {
+                break response;
+            }
+            progress = &[];
+        };
+        write(&Subject { symbols, ..item.subject }, progress, &response, output)
+    }
+}
+
+fn name(symbols: Symbols, digit: u8) -> String {
+    let mut name = Vec::new();
+    symbols.write_cell(symbol(digit), &mut name);
+    String::from_utf8_lossy(&name).into()
+}
+
+fn write(
+    subject: &Subject<'_>,
+    progress: &[u8],
+    response: &ExplainResponse,
+    output: &mut Output,
+) -> Result<(), Stop> {
     let outcome = OUTCOMES.of(response.outcome);
     let report = Explained {
         outcome,
@@ -81,9 +149,27 @@ fn write(item: &Item<'_>, response: &ExplainResponse, output: &mut Output) -> Re
         steps: response.steps.iter().map(step).collect(),
         cells: &response.cells,
         detail: &response.detail,
+        progress,
+        mistakes: &response.mistakes,
     };
-    // The sentences use the API's symbols, so the board beside them does too.
-    output.write(&Subject { symbols: Symbols::default(), ..item.subject }, outcome, &report)
+    output.write(
+        subject,
+        if response.mistakes.is_empty() { outcome } else { "with mistakes" },
+        &report,
+    )
+}
+
+fn link(link: &proto::Link) -> Link<'_> {
+    let (cell, symbol) = link.candidate.as_ref().map_or((0, ""), |it| (it.cell, &it.symbol));
+    Link {
+        cell,
+        symbol,
+        holds: link.holds,
+        reason: REASONS.of(link.reason),
+        premises: &link.premises,
+        unit: UNITS.of(link.unit),
+        step: link.step.as_ref().map(step),
+    }
 }
 
 fn step(step: &proto::Step) -> Step<'_> {
@@ -96,5 +182,10 @@ fn step(step: &proto::Step) -> Step<'_> {
         placements: pairs(&step.placements),
         removals: pairs(&step.removals),
         sentence: &step.sentence,
+        branches: step
+            .branches
+            .iter()
+            .map(|branch| branch.links.iter().map(link).collect())
+            .collect(),
     }
 }

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     client::Answer,
-    files::write::{Rating, Solved, Stats, Subject},
+    files::write::{Rating, Score, Solved, Stats, Subject},
     proto::{self, Outcome, SolveBatchRequest, SolveOptions},
 };
 
@@ -44,6 +44,10 @@ pub(super) struct Args {
     /// Give each unique board a difficulty, and count the techniques that it takes
     #[arg(long, help_heading = SOLVING)]
     rate: bool,
+
+    /// Give each unique 9x9 board its rating on Sudoku Explainer's scale
+    #[arg(long, help_heading = SOLVING)]
+    score: bool,
 
     #[command(flatten)]
     servers: Servers,
@@ -77,13 +81,18 @@ impl Args {
             max_recursions: self.max_recursions.unwrap_or(0),
             timeout_ms: self.timeout.unwrap_or(0),
             rate: self.rate,
+            score: self.score,
             ..SolveOptions::default()
         }
     }
 }
 
 pub(super) async fn run(args: Args) -> Result<ExitCode, String> {
-    let like = Solved { rating: args.rate.then(Rating::default), ..Solved::default() };
+    let like = Solved {
+        rating: args.rate.then(Rating::default),
+        score: args.score.then(Score::default),
+        ..Solved::default()
+    };
     let mut output = Output::open(&args.files, &like)?;
     let connection = args.servers.connect()?;
     let (sender, requests) = mpsc::channel(1);
@@ -92,14 +101,18 @@ pub(super) async fn run(args: Args) -> Result<ExitCode, String> {
     let mut input = Input::start(&args.files, None, &output, send)?;
     let mut runs = connection.client.solve_requests(requests, args.options());
 
-    let mut job = Job { rate: args.rate, recursions: 0 };
+    let mut reports =
+        Reports { rate: args.rate, score: args.score, recursions: 0, lower_bounds: 0 };
     let ended = stream::write_all(&mut input, &mut runs, &mut output, |item, run, output| {
         let damaged =
             || Answer { outcome: Outcome::Malformed, detail: item.fault, ..<_>::default() };
-        job.write(&item.subject, &run.and_then(|run| run.pop()).unwrap_or_else(damaged), output)
+        reports.write(&item.subject, &run.and_then(|run| run.pop()).unwrap_or_else(damaged), output)
     });
     let ended = ended.await;
-    let figures = format!("; {} recursions{}", job.recursions, stream::resent(&runs));
+    let mut figures = format!("; {} recursions{}", reports.recursions, stream::resent(&runs));
+    if reports.lower_bounds > 0 {
+        figures += &format!("; {} scored only in part", reports.lower_bounds);
+    }
     output.finish(ended, &figures, |outcome| !matches!(outcome, "malformed" | "limit_reached"))
 }
 
@@ -117,12 +130,15 @@ fn pack(batch: &Batch) -> impl Iterator<Item = SolveBatchRequest> {
     })
 }
 
-struct Job {
+/// Makes a report of each answer, and adds up the job's figures.
+struct Reports {
     rate: bool,
+    score: bool,
     recursions: u64,
+    lower_bounds: u64,
 }
 
-impl Job {
+impl Reports {
     #[inline]
     fn write(
         &mut self,
@@ -132,7 +148,19 @@ impl Job {
     ) -> Result<(), Stop> {
         let (outcome, stats) = (OUTCOMES.of(answer.outcome), &answer.stats);
         self.recursions = self.recursions.saturating_add(stats.recursion_count);
+        self.lower_bounds += u64::from(answer.score_is_lower_bound);
+        if self.score
+            && answer.outcome == Outcome::Unique
+            && answer.score == 0.0
+            && answer.detail.is_empty()
+        {
+            return Err(Stop::Failed("the daemon is too old to score boards: upgrade it".into()));
+        }
         let report = Solved {
+            score: self.score.then_some(Score {
+                value: answer.score,
+                is_lower_bound: answer.score_is_lower_bound,
+            }),
             outcome,
             solution: answer.solution,
             solution_count: answer.solution_count,

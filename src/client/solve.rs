@@ -87,6 +87,9 @@ pub(crate) struct Answer<'a> {
     pub detail: &'a str,
     pub difficulty: Difficulty,
     pub techniques: &'a [TechniqueCount],
+    /// 0 if there is none.
+    pub score: f64,
+    pub score_is_lower_bound: bool,
 }
 
 impl Run<SolveBatchResponse> {
@@ -127,6 +130,8 @@ impl<'a> Answer<'a> {
             detail: &result.detail,
             difficulty: result.difficulty(),
             techniques: &result.techniques,
+            score: result.score,
+            score_is_lower_bound: result.score_is_lower_bound,
         }
     }
 
@@ -139,6 +144,7 @@ impl<'a> Answer<'a> {
             solution: if solution.starts_with(b".") { &[] } else { solution },
             solution_count: packed.solution_counts[i],
             count_is_exact: packed.counts_are_exact[i],
+            score: packed.scores.get(i).copied().unwrap_or_default(),
             stats: Stats {
                 recursion_count: packed.recursion_counts[i],
                 guess_count: packed.guess_counts[i],

@@ -2,7 +2,7 @@
 
 use std::{fmt, sync::OnceLock};
 
-use crate::board::{Shape, Unit};
+use crate::board::{Shape, Unit, digits};
 
 const MAX_SIDE: usize = Shape::MAX_SIDE;
 
@@ -32,14 +32,29 @@ impl House {
         self.0.into()
     }
 
+    /// The house's place in the order of boxes, columns and rows.
+    pub fn explainer_rank(self) -> usize {
+        self.id() + if self.unit() == Unit::Row { 2 * MAX_SIDE } else { 0 }
+    }
+
+    /// Which row, column or box it is.
+    pub fn index(self) -> usize {
+        self.id() % MAX_SIDE
+    }
+
+    /// 0 for a box, 1 for a row and 2 for a column.
+    pub fn kind(self) -> usize {
+        self.id() / MAX_SIDE
+    }
+
     pub fn unit(self) -> Unit {
-        Self::UNITS[self.id() / MAX_SIDE]
+        Self::UNITS[self.kind()]
     }
 }
 
 impl fmt::Display for House {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}", self.unit(), self.id() % MAX_SIDE + 1)
+        write!(f, "{} {}", self.unit(), self.index() + 1)
     }
 }
 
@@ -52,6 +67,13 @@ pub(super) struct Address {
     pub positions: [u8; 3],
     /// The same houses, as a set.
     pub set: u128,
+}
+
+impl Address {
+    /// Its box, row and column, with its position in each.
+    pub fn own(&self) -> [(House, usize); 3] {
+        House::UNITS.map(|unit| (self.houses[unit as usize], self.positions[unit as usize].into()))
+    }
 }
 
 pub(super) struct Layout {
@@ -103,6 +125,32 @@ impl Layout {
     /// The positions in `house` of the cells that are not in `other`.
     pub fn outside(&self, house: House, other: House) -> u32 {
         self.shape.all_digits() & !self.overlaps[house.id()][other.id()]
+    }
+
+    /// A cell's peers, through its box, its row and its column, each once.
+    pub fn peers(&self, cell: usize) -> impl Iterator<Item = usize> {
+        let [(block, position), (row, _), (column, _)] = self.addresses[cell].own();
+        let in_box = self.shape.all_digits() & !(1 << position);
+        let parts = [
+            (block, in_box),
+            (row, self.outside(row, block)),
+            (column, self.outside(column, block)),
+        ];
+        parts.into_iter().flat_map(move |(house, positions)| {
+            digits(positions).map(move |position| self.cell(house, usize::from(position) - 1))
+        })
+    }
+
+    /// The houses that have all of `cells`, in the order of box, row and column, each with their
+    /// positions in it.
+    pub fn shared(&self, cells: &[usize]) -> impl Iterator<Item = (House, u32)> {
+        (0..House::UNITS.len()).filter_map(move |kind| {
+            let mut places = cells.iter().map(|&cell| self.addresses[cell].own()[kind]);
+            let (house, first) = places.next()?;
+            let positions = places
+                .try_fold(1 << first, |all, (own, at)| (own == house).then_some(all | 1 << at));
+            Some((house, positions?))
+        })
     }
 
     /// Whether two different cells share a house.

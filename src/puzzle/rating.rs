@@ -28,6 +28,7 @@ impl Difficulty {
             LockedCandidates | NakedPair | HiddenPair => Self::Intermediate,
             NakedTriple | HiddenTriple | NakedQuad | HiddenQuad => Self::Hard,
             XWing | Swordfish | Jellyfish | XyWing | XyzWing => Self::Hard,
+            _ => Self::Expert,
         }
     }
 }
@@ -49,14 +50,14 @@ impl fmt::Display for Difficulty {
 pub(crate) struct Rating {
     pub difficulty: Difficulty,
     /// Every step takes away a candidate, and no board has 2^16 of those.
-    counts: [u16; Technique::ALL.len()],
+    counts: [u16; Technique::PATTERNS.len()],
 }
 
 impl Rating {
     /// The techniques used, easiest first, each with its number of steps.
     pub fn techniques(&self) -> impl Iterator<Item = (Technique, u32)> + use<> {
         let counts = self.counts.map(u32::from);
-        Technique::ALL.into_iter().zip(counts).filter(|&(_, count)| count > 0)
+        Technique::PATTERNS.into_iter().zip(counts).filter(|&(_, count)| count > 0)
     }
 }
 

@@ -105,6 +105,12 @@ impl Answers {
         }
     }
 
+    /// A list of just one of these answers.
+    pub(crate) fn only(&self, index: usize) -> Self {
+        let solutions = self.solutions(&self.answers[index]).flatten().copied().collect();
+        Self { answers: vec![Answer { start: 0, ..self.answers[index] }], solutions }
+    }
+
     /// The first solution of one of these answers, in the symbols `1-9A-P`.
     pub fn solution(&self, answer: &Answer) -> Option<String> {
         self.solutions(answer).next().map(symbols::to_string)

@@ -28,7 +28,7 @@ impl From<End> for Stop {
 }
 
 /// Counts the processor time of the search's thread, so that a busy machine costs a board nothing.
-pub(super) struct Clock<'a, 'w> {
+pub(crate) struct Clock<'a, 'w> {
     watch: &'a mut Watch<'w>,
     allowed: Duration,
     started: ThreadTime,
@@ -47,12 +47,18 @@ impl<'a, 'w> Clock<'a, 'w> {
         self.started.elapsed()
     }
 
-    pub fn check(&mut self) -> Result<(), Stop> {
-        (self.watch)().map_err(|Cancelled| Stop::Cancelled)?;
+    /// Polls the watch, and says whether any time is left.
+    pub fn has_time(&mut self) -> Result<bool, Cancelled> {
+        (self.watch)()?;
         if self.last_read.elapsed() >= self.left_at_last_read {
             self.last_read = Instant::now();
             self.left_at_last_read = self.allowed.saturating_sub(self.spent());
         }
-        if self.left_at_last_read.is_zero() { Err(End::Limit(Limit::Time).into()) } else { Ok(()) }
+        Ok(!self.left_at_last_read.is_zero())
+    }
+
+    pub(super) fn check(&mut self) -> Result<(), Stop> {
+        let has_time = self.has_time().map_err(|Cancelled| Stop::Cancelled)?;
+        if has_time { Ok(()) } else { Err(End::Limit(Limit::Time).into()) }
     }
 }

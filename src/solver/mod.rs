@@ -31,7 +31,7 @@ mod tests;
 mod variant;
 
 pub use answer::{Answer, Answers, Limit, Outcome, Search, Stats};
-pub(crate) use budget::{Cancelled, Watch};
+pub(crate) use budget::{Cancelled, Clock, Watch};
 pub use instruction_set::{InstructionSet, UnavailableInstructionSet};
 pub(crate) use kernel::List;
 pub use options::{Algorithm, Options};

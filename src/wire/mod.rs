@@ -1,6 +1,8 @@
 //! The generated types of the contract, and conversions to and from the domain's.
 
 mod batch;
+mod explain;
+mod notes;
 mod packed;
 mod puzzle;
 mod request;
@@ -8,7 +10,9 @@ mod result;
 mod rules;
 
 pub(crate) use batch::{BatchRequest, Envelope, MAX_BOARDS_PER_MESSAGE, Packed, Unreadable};
-pub(crate) use puzzle::{generated, given_up, has_rules, no_single_solution, recipe};
+pub(crate) use explain::{explained, game, has_rules, mistaken, no_single_solution, symbol_names};
+pub(crate) use notes::Notes;
+pub(crate) use puzzle::{generated, given_up, recipe};
 pub(crate) use request::{
     MAX_EXTRA_SOLUTION_LIMIT, MAX_ID_BYTES, MAX_SOLUTION_LIMIT, Malformed, Settings, invalid,
     millis, only_board, push_board, stated_shape, undecodable,

@@ -1,4 +1,4 @@
-//! Ratings, explanations and generated puzzles on the wire.
+//! Ratings and generated puzzles on the wire.
 
 use std::{
     hash::{BuildHasher, RandomState},
@@ -9,11 +9,8 @@ use tonic::Status;
 
 use super::{invalid, proto, stated_shape};
 use crate::{
-    board::{Board, Shape, symbols},
-    puzzle::{
-        Candidate, Difficulty, Ending, Explanation, Puzzle, Rating, Recipe, Step, Symmetry,
-        Technique,
-    },
+    board::{Shape, symbols},
+    puzzle::{Difficulty, Puzzle, Rating, Recipe, Symmetry, Technique},
 };
 
 impl From<Difficulty> for proto::Difficulty {
@@ -45,6 +42,17 @@ impl From<Technique> for proto::Technique {
             Technique::Jellyfish => Self::Jellyfish,
             Technique::XyWing => Self::XyWing,
             Technique::XyzWing => Self::XyzWing,
+            Technique::UniqueRectangle => Self::UniqueRectangle,
+            Technique::UniqueLoop => Self::UniqueLoop,
+            Technique::Grave => Self::Bug,
+            Technique::AlignedPair => Self::AlignedPairExclusion,
+            Technique::Cycle => Self::Cycle,
+            Technique::ForcingChain => Self::ForcingChain,
+            Technique::AlignedTriplet => Self::AlignedTripletExclusion,
+            Technique::Nishio => Self::Nishio,
+            Technique::MultipleChains => Self::MultipleChains,
+            Technique::DynamicChains => Self::DynamicChains,
+            Technique::NestedChains => Self::NestedChains,
         }
     }
 }
@@ -59,80 +67,6 @@ impl From<&Rating> for proto::Rating {
             difficulty: proto::Difficulty::from(rating.difficulty).into(),
             techniques: rating.techniques().map(count).collect(),
         }
-    }
-}
-
-impl From<Candidate> for proto::Candidate {
-    fn from(Candidate { cell, digit }: Candidate) -> Self {
-        Self { cell: cell as u32, symbol: symbols::to_string(&[digit]) }
-    }
-}
-
-impl From<Step> for proto::Step {
-    fn from(step: Step) -> Self {
-        Self {
-            technique: proto::Technique::from(step.technique).into(),
-            cells: step.cells.into_iter().map(|cell| cell as u32).collect(),
-            placements: step.placement.into_iter().map(Into::into).collect(),
-            removals: step.removals.into_iter().map(Into::into).collect(),
-            sentence: step.sentence,
-        }
-    }
-}
-
-impl From<Explanation> for proto::ExplainResponse {
-    fn from(explanation: Explanation) -> Self {
-        let (ending, detail) = match explanation.ending {
-            Ending::Solved => (proto::Ending::Solved, "The board is solved."),
-            Ending::StepLimit => {
-                (proto::Ending::StepLimit, "The step limit is reached, and more steps follow.")
-            }
-            Ending::OutOfTechniques => (
-                proto::Ending::OutOfTechniques,
-                "The techniques have run out: going on takes a harder one, or a guess.",
-            ),
-        };
-        Self {
-            outcome: proto::Outcome::Unique.into(),
-            steps: explanation.steps.into_iter().map(Into::into).collect(),
-            ending: ending.into(),
-            detail: detail.to_owned(),
-            cells: symbols::to_string(&explanation.cells),
-            difficulty: proto::Difficulty::from(explanation.difficulty).into(),
-        }
-    }
-}
-
-/// What Explain says of a board that is not unique.
-pub(crate) fn no_single_solution(
-    board: Board<'_>,
-    result: &proto::SolveResult,
-) -> proto::ExplainResponse {
-    use proto::Outcome;
-    let detail = match result.outcome() {
-        Outcome::Multiple => "The board has no single solution: it has more than one.".to_owned(),
-        Outcome::Unsolvable => "The board has no solution.".to_owned(),
-        Outcome::Conflict => format!("The board has no solution: {}.", result.detail),
-        _ => format!("The board was not shown to have a single solution: {}.", result.detail),
-    };
-    proto::ExplainResponse {
-        outcome: result.outcome,
-        ending: proto::Ending::NoSingleSolution.into(),
-        detail,
-        cells: symbols::to_string(board.cells),
-        ..Default::default()
-    }
-}
-
-/// What Explain says of a unique board with regions or rules.
-pub(crate) fn has_rules(board: Board<'_>) -> proto::ExplainResponse {
-    proto::ExplainResponse {
-        outcome: proto::Outcome::Unique.into(),
-        ending: proto::Ending::HasRules.into(),
-        detail: "The board is not explained: the techniques know only the rules of classic Sudoku."
-            .to_owned(),
-        cells: symbols::to_string(board.cells),
-        ..Default::default()
     }
 }
 

@@ -31,6 +31,7 @@ pub(crate) fn undecodable(error: prost::DecodeError) -> Status {
 pub(crate) struct Settings {
     pub options: Options,
     pub rate: bool,
+    pub score: bool,
 }
 
 impl Settings {
@@ -66,11 +67,19 @@ impl Settings {
             timeout: capped("timeout_ms", wire.timeout_ms, millis(max_timeout))?
                 .map_or(default.timeout.min(max_timeout), |ms| Duration::from_millis(ms.into())),
         };
-        if wire.rate && options.solution_limit == 1 {
-            let cause = "only a unique board has a rating, so solution_limit must be at least 2";
-            return Err(invalid("options.rate", cause));
+        for (field, is_asked) in [("options.rate", wire.rate), ("options.score", wire.score)] {
+            if is_asked && options.solution_limit == 1 {
+                let cause =
+                    "only a unique board has a rating, so solution_limit must be at least 2";
+                return Err(invalid(field, cause));
+            }
         }
-        Ok(Self { options, rate: wire.rate })
+        Ok(Self { options, rate: wire.rate, score: wire.score })
+    }
+
+    /// Whether anything is asked about a board besides its solutions.
+    pub fn has_questions(&self) -> bool {
+        self.rate || self.score
     }
 }
 

@@ -1,10 +1,9 @@
 //! One board's result, in each of its two forms on the wire.
 
-use super::{Malformed, packed::encode_packed, proto};
+use super::{Malformed, Notes, Settings, packed::encode_packed, proto};
 use crate::{
     board::{Board, Conflict, Shape, Unit, symbols},
     metrics::Verdict,
-    puzzle::Rating,
     solver::{Answer, Answers, Limit, Options, Outcome, Search, Stats},
 };
 
@@ -15,24 +14,14 @@ pub(crate) struct Solved<'a> {
     pub options: &'a Options,
     pub answer: &'a Answer,
     pub answers: &'a Answers,
-    pub rating: Option<&'a Rating>,
-    pub wants_rating: bool,
+    pub notes: Option<&'a Notes>,
 }
-
-impl Solved<'_> {
-    /// Whether the board would have a rating, but for its rules.
-    fn lacks_rating(&self) -> bool {
-        self.wants_rating && self.rating.is_none() && self.answer.outcome == Outcome::Unique
-    }
-}
-
-const NOT_RATED: &str = "not rated: the techniques know only the rules of classic Sudoku";
 
 pub(crate) type Finished<'a> = Result<Solved<'a>, &'a Malformed>;
 
 /// A board's result as a message of its own.
 pub(crate) fn solve_result(index: u64, id: String, finished: Finished<'_>) -> proto::SolveResult {
-    let Solved { board, options, answer, answers, rating, .. } = match finished {
+    let Solved { board, options, answer, answers, notes } = match finished {
         Ok(solved) => solved,
         Err(malformed) => {
             return proto::SolveResult {
@@ -50,8 +39,7 @@ pub(crate) fn solve_result(index: u64, id: String, finished: Finished<'_>) -> pr
         _ => Default::default(),
     };
     let mut solutions = answers.solutions(answer).map(symbols::to_string);
-    let rating = rating.map(proto::Rating::from).unwrap_or_default();
-    proto::SolveResult {
+    let mut result = proto::SolveResult {
         index,
         id,
         outcome: outcome(Some(answer.outcome)).into(),
@@ -63,14 +51,16 @@ pub(crate) fn solve_result(index: u64, id: String, finished: Finished<'_>) -> pr
         detail: match answer.limit {
             Some(limit) => describe_limit(limit, options, answer.solution_count),
             None if answer.outcome == Outcome::Conflict => board.describe_conflicts(&conflicts),
-            None if finished.is_ok_and(|solved| solved.lacks_rating()) => NOT_RATED.to_owned(),
             None => String::new(),
         },
         conflicts: conflicts.into_iter().map(Into::into).collect(),
-        difficulty: rating.difficulty,
-        techniques: rating.techniques,
         broken_rules,
+        ..Default::default()
+    };
+    if let Some(notes) = notes {
+        notes.write(&mut result);
     }
+    result
 }
 
 fn describe_limit(limit: Limit, options: &Options, found: u32) -> String {
@@ -92,14 +82,14 @@ static BLANKS: [u8; Shape::MAX_CELLS] = [0; _];
 /// Builds the columns for consecutive boards of one shape.
 pub(crate) struct PackedColumns<'a> {
     shape: Shape,
-    rated: bool,
+    settings: Settings,
     /// Each board's cells, which are copied once, into the response.
     solutions: Vec<&'a [u8]>,
     columns: proto::PackedResults,
 }
 
 impl<'a> PackedColumns<'a> {
-    pub fn new(first_index: u64, shape: Shape, rated: bool, capacity: usize) -> Self {
+    pub fn new(first_index: u64, shape: Shape, settings: &Settings, capacity: usize) -> Self {
         let columns = proto::PackedResults {
             first_index,
             box_rows: shape.box_rows() as u32,
@@ -116,7 +106,7 @@ impl<'a> PackedColumns<'a> {
             searches: Vec::with_capacity(capacity),
             ..Default::default()
         };
-        Self { shape, rated, solutions: Vec::with_capacity(capacity), columns }
+        Self { shape, settings: *settings, solutions: Vec::with_capacity(capacity), columns }
     }
 
     fn next_index(&self) -> u64 {
@@ -140,17 +130,18 @@ impl<'a> PackedColumns<'a> {
         columns.solve_nanos.push(stats.solve_nanos);
         columns.clue_counts.push(stats.clue_count);
         columns.searches.push(search(stats.search).into());
-        if self.rated {
-            let rating = finished.ok().and_then(|solved| solved.rating);
-            columns.ratings.push(rating.map(Into::into).unwrap_or_default());
+        if self.settings.has_questions() {
+            let notes = finished.ok().and_then(|solved| solved.notes);
+            notes.unwrap_or(&Notes::default()).push_to(columns, &self.settings);
         }
 
         let mut solutions = finished.ok().map(|solved| solved.answers.solutions(solved.answer));
         let mut next_solution = || solutions.as_mut()?.next();
         self.solutions.push(next_solution().unwrap_or(&BLANKS[..self.shape.cells()]));
-        let is_plain = |solved: Solved<'_>| {
-            let answer = solved.answer;
-            answer.limit.is_none() && answer.outcome != Outcome::Conflict && !solved.lacks_rating()
+        let is_plain = |Solved { answer, notes, .. }: Solved<'_>| {
+            answer.limit.is_none()
+                && answer.outcome != Outcome::Conflict
+                && notes.is_none_or(Notes::fit_columns)
         };
         if finished.is_ok_and(is_plain) && next_solution().is_none() {
             return None;
@@ -203,16 +194,21 @@ impl From<Stats> for proto::Stats {
 
 impl From<Conflict> for proto::Conflict {
     fn from(conflict: Conflict) -> Self {
-        let unit = match conflict.unit {
-            Unit::Row => proto::Unit::Row,
-            Unit::Column => proto::Unit::Column,
-            Unit::Box => proto::Unit::Box,
-        };
         Self {
-            unit: unit.into(),
+            unit: proto::Unit::from(conflict.unit).into(),
             unit_index: conflict.index as u32,
             symbol: symbols::to_string(&[conflict.digit]),
             cells: conflict.cells.into_iter().map(|cell| cell as u32).collect(),
+        }
+    }
+}
+
+impl From<Unit> for proto::Unit {
+    fn from(unit: Unit) -> Self {
+        match unit {
+            Unit::Row => Self::Row,
+            Unit::Column => Self::Column,
+            Unit::Box => Self::Box,
         }
     }
 }

@@ -4,7 +4,9 @@ mod batch;
 #[path = "../common/mod.rs"]
 mod common;
 mod corpora;
+mod hints;
 mod same_everywhere;
+mod score;
 mod unary;
 mod validate;
 mod variants;

@@ -105,6 +105,7 @@ fn results_are_the_same_by_every_call_order_worker_count_and_instruction_set() {
                 max_recursions,
                 timeout_ms: 60_000,
                 rate,
+                ..Default::default()
             };
             runtime.block_on(compare(&reference, &others, seed, options));
             Ok(())

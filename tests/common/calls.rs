@@ -100,6 +100,7 @@ fn unpack(packed: &PackedResults) -> Vec<SolveResult> {
                 solve_nanos: packed.solve_nanos[i],
                 search: packed.searches[i],
             }),
+            score: packed.scores.get(i).copied().unwrap_or_default(),
             difficulty: rating.difficulty,
             techniques: rating.techniques,
             ..SolveResult::default()
@@ -113,6 +114,7 @@ fn unpack(packed: &PackedResults) -> Vec<SolveResult> {
             conflicts: Vec::new(),
             broken_rules: Vec::new(),
             extra_solutions: Vec::new(),
+            score_is_lower_bound: false,
             ..full.clone()
         };
         assert_eq!(bare, *row, "a detail agrees with its columns");

@@ -7,6 +7,7 @@ pub mod calls;
 mod daemon;
 pub mod hog;
 pub mod raw;
+pub mod steps;
 
 use std::{env, path::PathBuf};
 

@@ -16,7 +16,8 @@ pub(crate) static SEARCHES: Names = Names(LazyLock::new(|| all(Search::as_str_na
 pub(crate) static DIFFICULTIES: Names = Names(LazyLock::new(|| all(Difficulty::as_str_name)));
 pub(crate) static TECHNIQUES: Names = Names(LazyLock::new(|| all(Technique::as_str_name)));
 pub(crate) static ENDINGS: Names = Names(LazyLock::new(|| all(Ending::as_str_name)));
-static UNITS: Names = Names(LazyLock::new(|| all(Unit::as_str_name)));
+pub(crate) static REASONS: Names = Names(LazyLock::new(|| all(proto::Reason::as_str_name)));
+pub(crate) static UNITS: Names = Names(LazyLock::new(|| all(Unit::as_str_name)));
 
 fn all<E: TryFrom<i32>>(name: fn(&E) -> &'static str) -> Vec<String> {
     let names = (1..).map_while(|number| E::try_from(number).ok()).map(|value| name(&value));

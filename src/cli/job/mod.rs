@@ -75,7 +75,13 @@ pub(super) struct Files {
     column: Option<String>,
 }
 
-/// Where the answers are, for a job that judges them.
+impl Files {
+    pub fn format(&self) -> Format {
+        self.format
+    }
+}
+
+/// Where the answers are, for a job that judges them or goes on from them.
 #[derive(Debug, clap::Args)]
 #[group(skip)]
 pub(super) struct Answers {

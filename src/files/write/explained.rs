@@ -15,6 +15,9 @@ pub(crate) struct Explained<'a> {
     pub cells: &'a str,
     /// Why there are no more steps.
     pub detail: &'a str,
+    /// The game that the steps start from, if it is not the puzzle as it was set.
+    pub progress: &'a [u8],
+    pub mistakes: &'a [u32],
 }
 
 #[derive(Debug)]
@@ -25,24 +28,58 @@ pub(crate) struct Step<'a> {
     pub placements: Vec<(u32, &'a str)>,
     pub removals: Vec<(u32, &'a str)>,
     pub sentence: &'a str,
+    /// A chain's links, from each of its assumptions.
+    pub branches: Vec<Vec<Link<'a>>>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Link<'a> {
+    pub cell: u32,
+    pub symbol: &'a str,
+    pub holds: bool,
+    pub reason: &'a str,
+    pub premises: &'a [u32],
+    /// Empty unless the reason names one.
+    pub unit: &'a str,
+    pub step: Option<Step<'a>>,
+}
+
+impl Link<'_> {
+    fn json(&self) -> Value {
+        let Self { cell, symbol, holds, reason, premises, unit, step } = self;
+        let mut link = json!({ "cell": cell, "symbol": symbol, "holds": holds, "reason": reason, "premises": premises });
+        if !unit.is_empty() {
+            link["unit"] = json!(unit);
+        }
+        if let Some(step) = step {
+            link["step"] = step.json();
+        }
+        link
+    }
 }
 
 impl Step<'_> {
     fn json(&self) -> Value {
         let object = |(cell, symbol): &(u32, &str)| json!({ "cell": cell, "symbol": symbol });
-        json!({
+        let mut step = json!({
             "technique": self.technique,
             "cells": self.cells,
             "placements": self.placements.iter().map(object).collect::<Value>(),
             "removals": self.removals.iter().map(object).collect::<Value>(),
             "sentence": self.sentence,
-        })
+        });
+        if !self.branches.is_empty() {
+            let branch = |links: &Vec<Link<'_>>| links.iter().map(Link::json).collect::<Value>();
+            step["branches"] = self.branches.iter().map(branch).collect();
+        }
+        step
     }
 
     /// The technique as players write it.
     fn title(&self) -> String {
         match self.technique.strip_suffix("_wing") {
             Some(letters) => format!("{}-wing", letters.to_uppercase()),
+            None if self.technique == "bug" => "BUG".to_owned(),
             None => {
                 let mut rest = self.technique.chars();
                 let first = rest.next().unwrap_or('?').to_ascii_uppercase();
@@ -65,10 +102,13 @@ impl Report for Explained<'_> {
             let sentences: Vec<_> = self.steps.iter().map(|step| step.sentence).collect();
             record.text("steps", &sentences.join(" "));
         }
+        record.numbers("mistakes", self.mistakes);
     }
 
     fn board<'a>(&'a self, subject: &Subject<'a>) -> &'a [u8] {
-        subject.shape.map_or(&[], |_| subject.puzzle)
+        subject
+            .shape
+            .map_or(&[], |_| if self.progress.is_empty() { subject.puzzle } else { self.progress })
     }
 
     fn verdict(&self, out: &mut Vec<u8>) {
@@ -86,6 +126,10 @@ impl Report for Explained<'_> {
 
     fn conflicts(&self) -> &[Conflict<'_>] {
         &[]
+    }
+
+    fn mistakes(&self) -> &[u32] {
+        self.mistakes
     }
 
     fn postscript(&self, out: &mut Vec<u8>) {

@@ -11,9 +11,9 @@ mod validated;
 
 use std::{borrow::Cow, iter::repeat};
 
-pub(crate) use explained::{Explained, Step};
+pub(crate) use explained::{Explained, Link, Step};
 pub(crate) use generated::Generated;
-pub(crate) use solved::{Rating, Solved, Stats};
+pub(crate) use solved::{Rating, Score, Solved, Stats};
 pub(crate) use validated::{Mistakes, Validated};
 
 use self::record::{Record, Syntax};

@@ -48,6 +48,13 @@ impl<'a> Record<'a> {
         self.field(name, |_, out| number(value, out));
     }
 
+    /// A number that is written out already, or none.
+    pub(super) fn decimal(&mut self, name: &str, value: Option<&str>) {
+        self.field(name, |syntax, out| {
+            out.extend(value.unwrap_or(if syntax == Syntax::Json { "null" } else { "" }).bytes());
+        });
+    }
+
     #[inline(always)]
     pub(super) fn flag(&mut self, name: &str, value: bool) {
         self.field(name, |_, out| out.extend_from_slice(if value { b"true" } else { b"false" }));

@@ -14,6 +14,8 @@ pub(crate) struct Solved<'a> {
     pub detail: &'a str,
     /// Present on every board of a job that asks for ratings.
     pub rating: Option<Rating<'a>>,
+    /// Likewise for scores.
+    pub score: Option<Score>,
 }
 
 #[derive(Debug, Default)]
@@ -32,6 +34,19 @@ pub(crate) struct Stats<'a> {
 pub(crate) struct Rating<'a> {
     pub difficulty: &'a str,
     pub techniques: Vec<(&'a str, u32)>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Score {
+    /// 0 if the board has none.
+    pub value: f64,
+    pub is_lower_bound: bool,
+}
+
+impl Score {
+    fn text(self) -> Option<String> {
+        (self.value.is_normal()).then(|| format!("{:.1}", self.value))
+    }
 }
 
 impl Report for Solved<'_> {
@@ -54,6 +69,10 @@ impl Report for Solved<'_> {
         if let Some(rating) = &self.rating {
             record.word("difficulty", rating.difficulty.as_bytes());
             record.counts("techniques", &rating.techniques);
+        }
+        if let Some(score) = self.score {
+            record.decimal("score", score.text().as_deref());
+            record.flag("score_is_lower_bound", score.is_lower_bound);
         }
     }
 
@@ -78,6 +97,12 @@ impl Report for Solved<'_> {
                 out.push(b' ');
                 named_count(technique, count, out);
             }
+        }
+        if let Some(score) = self.score
+            && let Some(text) = score.text()
+        {
+            out.extend(format!(" score={text}").bytes());
+            out.extend(score.is_lower_bound.then_some(b'+'));
         }
     }
 

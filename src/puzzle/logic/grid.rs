@@ -7,15 +7,16 @@ use crate::{
 };
 
 /// A digit in a cell.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Candidate {
     pub cell: usize,
     pub digit: u8,
 }
 
 /// A board with full pencilmarks. A filled cell has no candidates.
+#[derive(Clone)]
 pub(in crate::puzzle) struct Grid {
-    pub(super) layout: &'static Layout,
+    pub layout: &'static Layout,
     cells: [u8; Shape::MAX_CELLS],
     blanks: usize,
     candidates: [u32; Shape::MAX_CELLS],
@@ -30,7 +31,7 @@ pub(in crate::puzzle) struct Grid {
 }
 
 impl Grid {
-    pub(super) fn new(board: Board<'_>) -> Self {
+    pub fn new(board: Board<'_>) -> Self {
         let layout = Layout::of(board.shape);
         let mut grid = Self {
             layout,
@@ -81,32 +82,63 @@ impl Grid {
         self.candidates[cell]
     }
 
+    /// For each position of `house`, its candidates.
+    #[inline]
+    pub fn candidates_in(&self, house: House) -> [u32; Shape::MAX_SIDE] {
+        let mut sets = [0; _];
+        for (position, set) in sets[..self.shape().side()].iter_mut().enumerate() {
+            *set = self.candidates(self.layout.cell(house, position));
+        }
+        sets
+    }
+
+    pub fn has(&self, Candidate { cell, digit }: Candidate) -> bool {
+        self.candidates[cell] & bit(digit) != 0
+    }
+
+    /// Those of a set of digits that are candidates in a cell.
+    pub fn within(&self, cell: usize, set: u32) -> impl Iterator<Item = Candidate> + use<> {
+        digits(self.candidates[cell] & set).map(move |digit| Candidate { cell, digit })
+    }
+
+    /// The candidates of a set of digits at some positions of a house.
+    pub fn among(&self, house: House, positions: u32, set: u32) -> impl Iterator<Item = Candidate> {
+        self.cells_at(house, positions).flat_map(move |cell| self.within(cell, set))
+    }
+
+    /// The candidates for `digit` that see every one of `cells`.
+    pub fn seeing_all(&self, cells: &[usize], digit: u8) -> impl Iterator<Item = Candidate> {
+        let peers = cells.first().into_iter().flat_map(move |&first| self.peers_for(first, digit));
+        let seeing = peers.filter(|&peer| cells.iter().all(|&cell| self.layout.sees(peer, cell)));
+        seeing.map(move |cell| Candidate { cell, digit })
+    }
+
     /// For each digit, its positions in `house`.
-    pub(super) fn places(&self, house: House) -> &[u32] {
+    pub fn places(&self, house: House) -> &[u32] {
         &self.places[house.id()][..self.shape().side()]
     }
 
-    pub(super) fn places_for(&self, house: House, digit: u8) -> u32 {
+    pub fn places_for(&self, house: House, digit: u8) -> u32 {
         self.places[house.id()][usize::from(digit) - 1]
     }
 
     /// The digits that `house` still lacks.
-    pub(super) fn missing(&self, house: House) -> u32 {
+    pub fn missing(&self, house: House) -> u32 {
         self.shape().all_digits() & !self.placed[house.id()]
     }
 
     /// The cells at some positions of a house.
-    pub(super) fn cells_at(&self, house: House, positions: u32) -> impl Iterator<Item = usize> {
+    pub fn cells_at(&self, house: House, positions: u32) -> impl Iterator<Item = usize> {
         members(positions).map(move |position| self.layout.cell(house, position))
     }
 
     /// The cells of `house` where `digit` is a candidate.
-    pub(super) fn cells_for(&self, house: House, digit: u8) -> impl Iterator<Item = usize> {
+    pub fn cells_for(&self, house: House, digit: u8) -> impl Iterator<Item = usize> {
         self.cells_at(house, self.places_for(house, digit))
     }
 
     /// The cells that see `cell` and have `digit` as a candidate, each once.
-    pub(super) fn peers_for(&self, cell: usize, digit: u8) -> impl Iterator<Item = usize> {
+    pub fn peers_for(&self, cell: usize, digit: u8) -> impl Iterator<Item = usize> {
         let [row, column, block] = self.layout.addresses[cell].houses;
         let on_lines = self.cells_for(row, digit).chain(self.cells_for(column, digit));
         let off_lines = self.layout.outside(block, row) & self.layout.outside(block, column);
@@ -115,17 +147,17 @@ impl Grid {
     }
 
     /// The first cell that has one candidate.
-    pub(super) fn first_single(&self) -> Option<usize> {
+    pub fn first_single(&self) -> Option<usize> {
         let word = self.singles.iter().position(|&word| word != 0)?;
         Some(word * 64 + self.singles[word].trailing_zeros() as usize)
     }
 
-    pub(super) fn take_changed(&mut self) -> u128 {
+    pub fn take_changed(&mut self) -> u128 {
         std::mem::take(&mut self.changed)
     }
 
     /// Fills a cell, and takes its digit from its peers.
-    pub(super) fn place(&mut self, Candidate { cell, digit }: Candidate) {
+    pub fn place(&mut self, Candidate { cell, digit }: Candidate) {
         self.cells[cell] = digit;
         self.blanks -= 1;
         for digit in digits(self.candidates[cell]) {
@@ -140,7 +172,7 @@ impl Grid {
     }
 
     #[inline]
-    pub(super) fn remove(&mut self, Candidate { cell, digit }: Candidate) {
+    pub fn remove(&mut self, Candidate { cell, digit }: Candidate) {
         let address = &self.layout.addresses[cell];
         for (house, position) in address.houses.into_iter().zip(address.positions) {
             self.places[house.id()][usize::from(digit) - 1] &= !(1 << position);

@@ -1,9 +1,15 @@
 //! Solving as a player does: by named techniques, and never by a guess.
 
-mod find;
+mod aligned;
+pub(super) mod chains;
+pub(super) mod deadly;
+mod deduction;
+pub(super) mod find;
 mod grid;
 mod pattern;
 
+pub(super) use deduction::{Deduction, Finding, harder};
+pub(crate) use deduction::{Pause, Stopped};
 pub(crate) use grid::Candidate;
 pub(super) use grid::Grid;
 pub(super) use pattern::Pattern;
@@ -28,10 +34,23 @@ pub(crate) enum Technique {
     Jellyfish,
     XyWing,
     XyzWing,
+    UniqueRectangle,
+    UniqueLoop,
+    /// The bivalue universal grave.
+    Grave,
+    AlignedPair,
+    Cycle,
+    ForcingChain,
+    AlignedTriplet,
+    Nishio,
+    MultipleChains,
+    DynamicChains,
+    NestedChains,
 }
 
 impl Technique {
-    pub const ALL: [Self; 14] = [
+    /// Those that find a [`Pattern`], and decide a board's difficulty.
+    pub const PATTERNS: [Self; 14] = [
         Self::NakedSingle,
         Self::HiddenSingle,
         Self::LockedCandidates,
@@ -53,7 +72,7 @@ impl Technique {
 pub(super) struct Player {
     grid: Grid,
     /// For each technique, the houses that have changed since it last found nothing in them.
-    unchecked: [u128; Technique::ALL.len()],
+    unchecked: [u128; Technique::PATTERNS.len()],
     removals: Vec<Candidate>,
 }
 
@@ -79,9 +98,16 @@ impl Player {
         }
         let changed = self.grid.take_changed();
         self.unchecked.iter_mut().for_each(|houses| *houses |= changed);
-        Technique::ALL.into_iter().zip(&mut self.unchecked).find_map(|(technique, unchecked)| {
-            Some((technique, find::pattern(&self.grid, technique, unchecked)?))
-        })
+        Technique::PATTERNS.into_iter().zip(&mut self.unchecked).find_map(
+            |(technique, unchecked)| {
+                let mut first = None;
+                find::offer(&self.grid, technique, unchecked, &mut |pattern| {
+                    first = Some(pattern);
+                    true
+                });
+                Some((technique, first?))
+            },
+        )
     }
 
     /// Makes the deduction, and returns the candidates that it removes. A single removes none of
@@ -97,6 +123,10 @@ impl Player {
             }
         }
         &self.removals
+    }
+
+    pub fn follow(&mut self, deduction: &Deduction) {
+        deduction.apply(&mut self.grid);
     }
 }
 

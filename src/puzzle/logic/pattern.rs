@@ -31,6 +31,37 @@ impl Pattern {
         }
     }
 
+    /// Where Sudoku Explainer's scan comes to it, among the patterns of its technique.
+    pub fn explainer_rank(self, grid: &Grid) -> [usize; 4] {
+        let is_row = |unit| usize::from(unit == Unit::Row);
+        match self {
+            Self::NakedSingle(Candidate { cell, .. }) => [cell, 0, 0, 0],
+            Self::HiddenSingle(Candidate { digit, .. }, house) => {
+                let has_other_blanks = !grid.missing(house).is_power_of_two();
+                [has_other_blanks.into(), house.explainer_rank(), digit.into(), 0]
+            }
+            Self::Locked { digit, base, cover } => {
+                let kinds = if base.unit() == Unit::Box {
+                    is_row(cover.unit())
+                } else {
+                    2 + is_row(base.unit())
+                };
+                [kinds, base.index(), cover.index(), digit.into()]
+            }
+            Self::Naked { house, positions: set, .. } | Self::Hidden { house, digits: set, .. } => {
+                [house.explainer_rank(), set as usize, 0, 0]
+            }
+            Self::Fish { digit, unit, bases, .. } => {
+                [is_row(unit), bases as usize, digit.into(), 0]
+            }
+            Self::Wing { pivot, pincers, .. } => {
+                let [a, b] = pincers
+                    .map(|cell| grid.layout.peers(pivot).take_while(|&peer| peer != cell).count());
+                [pivot, a.min(b), a.max(b), 0]
+            }
+        }
+    }
+
     /// The cells that justify the deduction.
     pub fn cells(self, grid: &Grid) -> Vec<usize> {
         match self {
@@ -50,7 +81,7 @@ impl Pattern {
     }
 
     /// Appends the candidates that the pattern rules out.
-    pub(super) fn removals(self, grid: &Grid, removals: &mut Vec<Candidate>) {
+    pub fn removals(self, grid: &Grid, removals: &mut Vec<Candidate>) {
         let mut remove = |cell, set| {
             removals
                 .extend(digits(grid.candidates(cell) & set).map(|digit| Candidate { cell, digit }));
@@ -72,6 +103,29 @@ impl Pattern {
                 .for_each(|cell| remove(cell, bit(digit))),
             Self::Wing { digit, pivot, pincers } => {
                 in_sight(grid, digit, pivot, pincers).for_each(|cell| remove(cell, bit(digit)));
+            }
+        }
+    }
+
+    /// Appends the candidates of `grid` that must be gone for the pattern to be there. Singles and
+    /// wings are never found in the course of a chain, and have none.
+    pub(super) fn obstacles(self, grid: &Grid, obstacles: &mut Vec<Candidate>) {
+        let all = grid.shape().all_digits();
+        match self {
+            Self::NakedSingle(_) | Self::HiddenSingle(..) | Self::Wing { .. } => {}
+            Self::Locked { digit, base, cover } => {
+                obstacles.extend(grid.among(base, grid.layout.outside(base, cover), bit(digit)));
+            }
+            Self::Naked { house, positions, digits } => {
+                obstacles.extend(grid.among(house, positions, !digits))
+            }
+            Self::Hidden { house, positions, digits } => {
+                obstacles.extend(grid.among(house, all & !positions, digits))
+            }
+            Self::Fish { digit, unit, bases, covers } => {
+                for line in members(bases) {
+                    obstacles.extend(grid.among(House::new(unit, line), all & !covers, bit(digit)));
+                }
             }
         }
     }

@@ -13,7 +13,7 @@ fn needs(technique: Technique, difficulty: Difficulty, puzzle: &str, sentence: &
     });
     let end = Board::new(Shape::CLASSIC, &oracle.cells);
     assert!(end.is_complete() && !end.has_conflict());
-    assert_eq!((explanation.ending, explanation.difficulty), (Ending::Solved, difficulty));
+    assert_eq!((explanation.ending, rate(boards.get(0)).difficulty), (Ending::Solved, difficulty));
     let step = explanation.steps.iter().find(|step| step.technique == technique).unwrap();
     assert_eq!(step.sentence, sentence);
 }
@@ -177,7 +177,7 @@ fn techniques_run_out_on_an_expert_board() {
     boards.push_text(inkala, None).unwrap();
     let (oracle, explanation) = replay(boards.get(0), |_, _| {});
     assert_eq!(oracle.easiest(), None);
-    assert_eq!((explanation.ending, explanation.difficulty), (Ending::OutOfTechniques, Expert));
+    assert_eq!((explanation.ending, rate(boards.get(0)).difficulty), (Ending::Stopped, Expert));
 }
 
 #[test]

@@ -49,6 +49,14 @@ fn marked(max_side: usize) -> impl Strategy<Value = Marked> {
     })
 }
 
+/// The steps up to the first that is no pattern, which needs no solution and no single one.
+fn explain(board: Board<'_>, step_limit: usize) -> Explanation {
+    let symbols: Vec<_> =
+        (1..=25).map(|digit| crate::board::symbols::to_string(&[digit])).collect();
+    let question = Question { board, solution: &[], symbols: &symbols, step_limit };
+    super::explain(question, &mut || Err(Stopped))
+}
+
 /// Replays an explanation on the oracle, checking each step with `check` before it is made.
 fn replay(board: Board<'_>, mut check: impl FnMut(&Oracle, &Step)) -> (Oracle, Explanation) {
     let explanation = explain(board, usize::MAX);
@@ -106,9 +114,9 @@ proptest! {
     fn a_rating_counts_the_steps_of_the_explanation(marked in marked(12)) {
         let (rating, explanation) = (rate(marked.board()), explain(marked.board(), usize::MAX));
         let count = |used| explanation.steps.iter().filter(|step| step.technique == used).count();
-        let counts = Technique::ALL.map(|used| (used, count(used) as u32));
+        let counts = Technique::PATTERNS.map(|used| (used, count(used) as u32));
         prop_assert!(rating.techniques().eq(counts.into_iter().filter(|&(_, count)| count > 0)));
-        let is_stuck = explanation.ending == Ending::OutOfTechniques;
+        let is_stuck = explanation.ending == Ending::Stopped;
         prop_assert_eq!(rating.difficulty == Difficulty::Expert, is_stuck);
     }
 
@@ -116,7 +124,7 @@ proptest! {
     fn a_step_limit_gives_the_first_steps(marked in marked(9), limit in 1..60usize) {
         let (all, some) = (explain(marked.board(), usize::MAX), explain(marked.board(), limit));
         prop_assert_eq!(&some.steps[..], &all.steps[..limit.min(all.steps.len())]);
-        let ending = if limit < all.steps.len() { Ending::StepLimit } else { all.ending };
-        prop_assert_eq!((some.ending, some.difficulty), (ending, all.difficulty));
+        let is_cut = limit < all.steps.len() + usize::from(all.ending != Ending::Solved);
+        prop_assert_eq!(some.ending, if is_cut { Ending::StepLimit } else { all.ending });
     }
 }

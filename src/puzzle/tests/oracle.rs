@@ -35,7 +35,7 @@ impl Oracle {
     }
 
     pub fn easiest(&self) -> Option<Technique> {
-        Technique::ALL.into_iter().find(|&technique| !self.deductions(technique).is_empty())
+        Technique::PATTERNS.into_iter().find(|&technique| !self.deductions(technique).is_empty())
     }
 
     /// Whether the step's cells form its technique, with exactly its effects.
@@ -70,6 +70,7 @@ impl Oracle {
             Technique::Jellyfish => self.fish(4),
             Technique::XyWing => self.wings(2),
             Technique::XyzWing => self.wings(3),
+            _ => panic!("{technique:?} is no pattern"),
         };
         let helpful = found.into_iter().filter(|(_, effects)| !effects.is_empty());
         helpful.map(|(cells, effects)| (sorted(cells), sorted(effects))).collect()

@@ -5,16 +5,18 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::work::Work;
+use super::{notes, work::Work};
 use crate::{
     pool::{Needs, Progress, Stage, Turn},
-    puzzle::{self, Rating},
-    solver::{Answers, List, Outcome, SlowBoard, memory},
-    wire::Solved,
+    puzzle::budget,
+    solver::{Answers, Cancelled, List, SlowBoard, Watch, memory},
+    wire::Notes,
 };
 
 /// How long finished boards wait for the rest of their chunk before they go on without it.
 const LONGEST_WAIT: Duration = Duration::from_millis(25);
+
+const SCORING: Needs = Needs { at_first: budget::BYTES_AT_FIRST, at_most: budget::MOST_BYTES };
 
 /// Where one board's result is.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,8 +33,8 @@ pub(super) struct Chunk {
     answers: Answers,
     /// The boards that have gone to a slow search.
     slow: usize,
-    /// If ratings were asked for, an entry for each answer that is filed.
-    ratings: Vec<Option<Rating>>,
+    /// If any were asked for, an entry for each answer that is filed.
+    notes: Vec<Option<Notes>>,
     /// How many of the answers are in their slots.
     filed: usize,
     slots: Vec<Slot>,
@@ -50,7 +52,7 @@ impl Chunk {
         Self {
             answers: Answers::for_boards(&work.boards),
             slow: 0,
-            ratings: Vec::new(),
+            notes: Vec::new(),
             filed: 0,
             slots,
             unordered,
@@ -68,15 +70,30 @@ impl Chunk {
         self.filed + self.slow == self.work.boards.len()
     }
 
-    /// Files the new answers, or the first of them if each needs a rating. Says if any is left.
+    /// Files the new answers, or the first of them if each needs notes. Says if any is left.
     pub fn file_answers(&mut self) -> bool {
-        if !self.work.settings.rate {
+        if !self.work.settings.has_questions() {
             self.file(self.answers.len());
         } else if self.filed < self.answers.len() {
-            self.ratings.push(rating(self.work.solved(&self.answers, self.filed, None)));
-            self.file(self.filed + 1);
+            self.file_with_notes();
         }
         self.filed < self.answers.len()
+    }
+
+    /// Files the next answer, or hands it to a slow search if its notes take long.
+    fn file_with_notes(&mut self) {
+        let (index, work) = (self.filed, Arc::clone(&self.work));
+        self.file(index + 1);
+        let notes = notes::at_once(work.solved(&self.answers, index, None), &work.settings);
+        if notes.is_none() {
+            let answers = self.answers.only(index);
+            self.slots[work.slot_of[answers[0].board as usize] as usize] = Slot::Gone;
+            work.outlet
+                .pool
+                .clone()
+                .submit_slow(SCORING, move |watch| send_alone(&work, &answers, watch));
+        }
+        self.notes.push(notes);
     }
 
     pub fn hand_over(&mut self, board: SlowBoard) {
@@ -123,8 +140,8 @@ impl Chunk {
         let work = &*self.work;
         let results = self.slots[first..].iter().map_while(|slot| match *slot {
             Slot::Answered(index) => {
-                let rating = self.ratings.get(index as usize).and_then(Option::as_ref);
-                Some(Ok(work.solved(&self.answers, index as usize, rating)))
+                let notes = self.notes.get(index as usize).and_then(Option::as_ref);
+                Some(Ok(work.solved(&self.answers, index as usize, notes)))
             }
             Slot::Malformed(index) => Some(Err(&work.malformed[index as usize].1)),
             Slot::Solving | Slot::Gone => None,
@@ -135,13 +152,17 @@ impl Chunk {
     }
 }
 
-fn rating(Solved { board, answer, .. }: Solved<'_>) -> Option<Rating> {
-    (answer.outcome == Outcome::Unique && board.rules.is_none()).then(|| puzzle::rate(board))
+/// Takes the notes on a lone answer, and sends its result.
+fn send_alone(work: &Work, answers: &Answers, watch: &mut Watch<'_>) -> Result<(), Cancelled> {
+    let notes = notes::slowly(work.solved(answers, 0, None), &work.settings, watch)?;
+    let slot = work.slot_of[answers[0].board as usize] as usize;
+    work.send(slot, [Ok(work.solved(answers, 0, Some(&notes)))].into_iter());
+    Ok(())
 }
 
 /// Has a slow search finish a board and send its result.
 fn submit_slow(work: Arc<Work>, board: SlowBoard) {
-    let needs = if board.learns() {
+    let mut needs = if board.learns() {
         let at_first = memory::learning(work.boards.get(board.board()).shape);
         Needs { at_first, at_most: at_first + memory::LEARNT_CLAUSES }
     } else {
@@ -149,14 +170,17 @@ fn submit_slow(work: Arc<Work>, board: SlowBoard) {
         let bytes = memory::BACKTRACKING + rules.map_or(0, |rules| memory::variant(rules.bytes()));
         Needs { at_first: bytes, at_most: bytes }
     };
+    if work.settings.score {
+        needs = Needs {
+            at_first: needs.at_first.max(SCORING.at_first),
+            at_most: needs.at_most.max(SCORING.at_most),
+        };
+    }
     let pool = work.outlet.pool.clone();
     let waiting = pool.account().charge(Stage::Boards, board.bytes());
     pool.submit_slow(needs, move |watch| {
         let (_waiting, mut answers) = (&waiting, Answers::default());
         board.clone().finish(&work.boards, &work.settings.options, watch, &mut answers)?;
-        let rating = work.settings.rate.then(|| rating(work.solved(&answers, 0, None))).flatten();
-        let solved = work.solved(&answers, 0, rating.as_ref());
-        work.send(work.slot_of[board.board()] as usize, [Ok(solved)].into_iter());
-        Ok(())
+        send_alone(&work, &answers, watch)
     });
 }

@@ -1,6 +1,7 @@
 //! The Solve call and the SolveBatch stream.
 
 mod chunk;
+mod notes;
 mod task;
 mod work;
 

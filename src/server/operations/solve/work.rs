@@ -5,13 +5,12 @@ use prost::{Message, encoding};
 use crate::{
     board::{Boards, Shape},
     metrics::Counts,
-    puzzle::Rating,
     server::{
         stream::{Cut, Items, Outlet, Reply},
         transport::{frame, frame_with},
     },
     solver::Answers,
-    wire::{self, Bounded, Finished, Malformed, PackedColumns, Settings, Solved, proto},
+    wire::{self, Bounded, Finished, Malformed, Notes, PackedColumns, Settings, Solved, proto},
 };
 
 /// More than the bytes of a packed result's outcome, counts and statistics.
@@ -115,11 +114,10 @@ impl Work {
         &'a self,
         answers: &'a Answers,
         index: usize,
-        rating: Option<&'a Rating>,
+        notes: Option<&'a Notes>,
     ) -> Solved<'a> {
         let (answer, options) = (&answers[index], &self.settings.options);
-        let board = self.boards.get(answer.board as usize);
-        Solved { board, options, answer, answers, rating, wants_rating: self.settings.rate }
+        Solved { board: self.boards.get(answer.board as usize), options, answer, answers, notes }
     }
 
     /// Sends as many of the results for consecutive slots, from `first`, as make one response. Says
@@ -174,7 +172,7 @@ impl Work {
         results: impl Iterator<Item = Finished<'a>>,
     ) -> Vec<u8> {
         let first_index = self.outlet.first + first as u64;
-        let mut columns = PackedColumns::new(first_index, shape, self.settings.rate, expected);
+        let mut columns = PackedColumns::new(first_index, shape, &self.settings, expected);
         let mut bytes = 0;
         for finished in results {
             bytes += FIXED_BYTES

@@ -1,0 +1,104 @@
+//! A deduction of any technique, and the search for those that go beyond patterns.
+
+use super::{
+    Candidate, Grid, Pattern, Technique, aligned,
+    chains::{self, Chain, Method},
+    deadly::{self, Deadly},
+};
+
+/// The search must end: its time or its memory is spent, or nobody waits for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Stopped;
+
+/// Polled at short intervals during a search. It may block, to let other work have the processor.
+pub(crate) type Pause<'a> = &'a mut dyn FnMut() -> Result<(), Stopped>;
+
+pub(in crate::puzzle) struct Deduction {
+    pub technique: Technique,
+    /// Its rating on Sudoku Explainer's scale, in tenths. A pattern within a chain has none.
+    pub tenths: u8,
+    pub finding: Finding,
+    /// The cells that justify it.
+    pub cells: Vec<usize>,
+    pub placement: Option<Candidate>,
+    /// In reading order.
+    pub removals: Vec<Candidate>,
+}
+
+pub(in crate::puzzle) enum Finding {
+    Pattern(Pattern),
+    Deadly(Deadly),
+    /// The first `size` cells cannot be filled so as to use a removed candidate. They would repeat
+    /// a digit, or empty one of the other cells.
+    Aligned {
+        size: usize,
+    },
+    Chain(Chain),
+}
+
+impl Deduction {
+    /// A deduction that removes candidates, if it has any to remove.
+    pub fn removing(
+        technique: Technique,
+        tenths: u8,
+        finding: Finding,
+        cells: Vec<usize>,
+        mut removals: Vec<Candidate>,
+    ) -> Option<Self> {
+        removals.sort_unstable();
+        (!removals.is_empty()).then_some(Self {
+            technique,
+            tenths,
+            finding,
+            cells,
+            placement: None,
+            removals,
+        })
+    }
+
+    pub fn of_pattern(grid: &Grid, technique: Technique, pattern: Pattern) -> Self {
+        let mut removals = Vec::new();
+        pattern.removals(grid, &mut removals);
+        removals.sort_unstable();
+        let (cells, placement) = (pattern.cells(grid), pattern.placement());
+        Self {
+            technique,
+            tenths: 0,
+            finding: Finding::Pattern(pattern),
+            cells,
+            placement,
+            removals,
+        }
+    }
+
+    pub fn apply(&self, grid: &mut Grid) {
+        self.removals.iter().for_each(|&candidate| grid.remove(candidate));
+        if let Some(candidate) = self.placement {
+            grid.place(candidate);
+        }
+    }
+}
+
+/// The first deduction of the easiest technique beyond patterns and unique loops, on a grid where
+/// those find nothing. Knowing the `solution` spares the chains every assumption that cannot fail.
+pub(in crate::puzzle) fn harder(
+    grid: &Grid,
+    solution: &[u8],
+    pause: Pause<'_>,
+) -> Result<Option<Deduction>, Stopped> {
+    if let Some(found) = deadly::grave(grid).or_else(|| aligned::exclusion(grid, 2)) {
+        return Ok(Some(found));
+    }
+    let search = chains::Search::new(grid, Some(solution));
+    if let Some(found) = search.best(Method::Linear, pause)?.or_else(|| aligned::exclusion(grid, 3))
+    {
+        return Ok(Some(found));
+    }
+    let dynamic = (0..=Method::DEEPEST).map(Method::Dynamic);
+    for method in [Method::Nishio, Method::Multiple].into_iter().chain(dynamic) {
+        if let Some(found) = search.best(method, pause)? {
+            return Ok(Some(found));
+        }
+    }
+    Ok(None)
+}
