@@ -1,12 +1,21 @@
 //! Why a client cannot be built, or a job cannot finish.
 
-use std::{error::Error as _, io};
+use std::{
+    error::Error as _,
+    io::{
+        self,
+        ErrorKind::{BrokenPipe, ConnectionReset},
+    },
+};
 
 use tokio_rustls::rustls::{self, CertificateError, OtherError};
 use tonic::{Code, Status};
 
 pub(super) const VERSION_1: &str =
     "is X.509 version 1: issue it again with a subjectAltName extension, which makes it version 3";
+
+const HUNG_UP: &str = "the connection closed, so the daemon has stopped, or it does not speak plain \
+                       gRPC: check the port, or write https://";
 
 /// Why a client cannot be built, or a job cannot finish. A board's own faults are in its result.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -29,9 +38,10 @@ impl Error {
     /// A failed call to the daemon called `name`.
     pub(crate) fn call(name: &str, status: &Status) -> Self {
         // The transport's own message is vague, and the cause is at the end of its chain.
-        let cause = std::iter::successors(status.source(), |&error| error.source()).last();
-        let text = match (cause, status.message()) {
-            (Some(cause), _) => advice(cause).unwrap_or_else(|| cause.to_string()),
+        let causes = std::iter::successors(status.source(), |&error| error.source());
+        let text = match (causes.clone().last(), status.message()) {
+            _ if name.starts_with("http://") && causes.clone().any(is_hang_up) => HUNG_UP.into(),
+            (Some(cause), _) => tls_advice(cause).unwrap_or_else(|| cause.to_string()),
             (None, "") => status.code().description().into(),
             (None, message) => message.into(),
         };
@@ -59,12 +69,20 @@ impl Error {
     }
 }
 
+/// How a port that speaks TLS or HTTP/1 treats a plain call. Its answer reads as a frame of an absurd
+/// size, unless the closing of the connection overtakes that.
+fn is_hang_up(cause: &(dyn std::error::Error + 'static)) -> bool {
+    let h2_error = cause.downcast_ref::<h2::Error>();
+    let io_error = h2_error.and_then(h2::Error::get_io).or(cause.downcast_ref());
+    h2_error.and_then(h2::Error::reason) == Some(h2::Reason::FRAME_SIZE_ERROR)
+        || io_error.is_some_and(|error| matches!(error.kind(), BrokenPipe | ConnectionReset))
+        || cause
+            .downcast_ref()
+            .is_some_and(|error: &hyper::Error| error.is_canceled() || error.is_closed())
+}
+
 /// What to change, for the failures of a handshake whose own words do not say.
-fn advice(cause: &(dyn std::error::Error + 'static)) -> Option<String> {
-    // A TLS alert or an HTTP/1 response reads as a frame of an absurd size.
-    if cause.downcast_ref().and_then(h2::Error::reason) == Some(h2::Reason::FRAME_SIZE_ERROR) {
-        return Some("it does not speak plain gRPC: check the port, or write https://".to_owned());
-    }
+fn tls_advice(cause: &(dyn std::error::Error + 'static)) -> Option<String> {
     let inner = cause.downcast_ref::<io::Error>()?.get_ref()?;
     let fault = match inner.downcast_ref()? {
         rustls::Error::InvalidMessage(_) => {
