@@ -126,6 +126,13 @@ impl Shape {
         (0..side).map(move |i| (top + i / width) * side + left + i % width)
     }
 
+    /// The top row and the left column of each of a windoku's windows.
+    pub(crate) fn windows(self) -> impl Iterator<Item = (usize, usize)> {
+        let starts = move |size: usize| (1..self.side() - size).step_by(size + 1);
+        starts(self.box_rows())
+            .flat_map(move |top| starts(self.box_cols()).map(move |left| (top, left)))
+    }
+
     /// Every unit with its index: rows, then columns, then boxes.
     pub(crate) fn units(self) -> impl Iterator<Item = (Unit, usize)> {
         Unit::ALL.into_iter().flat_map(move |unit| (0..self.side()).map(move |index| (unit, index)))

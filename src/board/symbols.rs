@@ -14,7 +14,7 @@ pub const fn symbol(cell: u8) -> u8 {
 }
 
 /// The cell that a byte stands for. `zero` is the meaning of `0`.
-const fn cell(byte: u8, zero: u8) -> u8 {
+pub const fn cell(byte: u8, zero: u8) -> u8 {
     let digit = byte.wrapping_sub(b'1');
     let letter = (byte | 0x20).wrapping_sub(b'a');
     let mut cell = INVALID;

@@ -106,7 +106,7 @@ impl Tutor<'_> {
             step_limit: self.step_limit,
             timeout_ms: self.timeout_ms,
             symbols: (1..=item.subject.puzzle.len().isqrt() as u8)
-                .map(|digit| name(symbols, digit))
+                .map(|digit| symbols.name(symbol(digit)))
                 .collect(),
             ..ExplainRequest::default()
         };
@@ -127,12 +127,6 @@ impl Tutor<'_> {
         };
         write(&Subject { symbols, ..item.subject }, progress, &response, output)
     }
-}
-
-fn name(symbols: Symbols, digit: u8) -> String {
-    let mut name = Vec::new();
-    symbols.write_cell(symbol(digit), &mut name);
-    String::from_utf8_lossy(&name).into()
 }
 
 fn write(

@@ -2,10 +2,13 @@
 
 mod completions;
 mod connect;
+mod dedup;
 mod explain;
 mod generate;
 mod job;
+mod range;
 mod serve;
+mod shuffle;
 mod signals;
 mod solve;
 mod status;
@@ -31,10 +34,16 @@ enum Command {
     Solve(solve::Args),
     /// Check the boards in files, and judge their answers if they have them
     Validate(validate::Args),
-    /// Make minimal puzzles that have one solution each
+    /// Make puzzles that have one solution each
     Generate(generate::Args),
     /// List the steps by which a player can solve each board, or give a hint
     Explain(explain::Args),
+    /// Keep the first of each set of 4x4, 6x6 or 9x9 boards that are shuffles of one another
+    ///
+    /// It holds about 100 bytes of memory for each board that it keeps, and for each in --against.
+    Dedup(dedup::Args),
+    /// Write shuffled copies of each board, with its answer if it has one
+    Shuffle(shuffle::Args),
     /// Show a daemon's limits, load and totals
     Status(status::Args),
     /// Print a completion script for a shell
@@ -61,6 +70,8 @@ fn run(command: Command) -> Result<ExitCode, String> {
         Command::Validate(args) => block_on(validate::run(args)),
         Command::Generate(args) => block_on(generate::run(args)),
         Command::Explain(args) => block_on(explain::run(args)),
+        Command::Dedup(args) => block_on(dedup::run(args)),
+        Command::Shuffle(args) => block_on(shuffle::run(args)),
         Command::Status(args) => block_on(status::run(args)),
         Command::Completions(args) => completions::run(&args, Command::command()),
     }

@@ -31,7 +31,7 @@ impl Job {
         boards: impl Stream<Item = Board> + Send + 'static,
         options: SolveOptions,
     ) -> Self {
-        let limit = REQUEST_BYTES / (options.extra_solution_limit as usize).saturating_add(1);
+        let limit = REQUEST_BYTES / options.grids_per_result();
         let request = |boards| SolveBatchRequest { boards, ..Default::default() };
         Self(Flow::start(client, &options, boards, limit, request))
     }

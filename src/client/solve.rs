@@ -23,7 +23,7 @@ impl Operation for SolveOptions {
     }
 
     fn grids_per_result(&self) -> usize {
-        1 + self.extra_solution_limit.min(self.solution_limit.max(2)) as usize
+        1 + self.extra_grids()
     }
 
     async fn call(
@@ -90,6 +90,12 @@ pub(crate) struct Answer<'a> {
     /// 0 if there is none.
     pub score: f64,
     pub score_is_lower_bound: bool,
+    /// Each of these is empty if there is none.
+    pub canonical: &'a [u8],
+    pub extra_solutions: &'a [String],
+    pub true_candidates: &'a [u32],
+    pub redundant_clues: &'a [u32],
+    pub minimal: &'a [u8],
 }
 
 impl Run<SolveBatchResponse> {
@@ -132,6 +138,11 @@ impl<'a> Answer<'a> {
             techniques: &result.techniques,
             score: result.score,
             score_is_lower_bound: result.score_is_lower_bound,
+            canonical: result.canonical.as_bytes(),
+            extra_solutions: &result.extra_solutions,
+            true_candidates: &result.true_candidates,
+            redundant_clues: &result.redundant_clues,
+            minimal: result.minimal.as_bytes(),
         }
     }
 
@@ -145,6 +156,7 @@ impl<'a> Answer<'a> {
             solution_count: packed.solution_counts[i],
             count_is_exact: packed.counts_are_exact[i],
             score: packed.scores.get(i).copied().unwrap_or_default(),
+            canonical: packed.canonical_forms.get(i * size..(i + 1) * size).unwrap_or_default(),
             stats: Stats {
                 recursion_count: packed.recursion_counts[i],
                 guess_count: packed.guess_counts[i],

@@ -1,6 +1,6 @@
 //! The symbols that a file writes its boards in.
 
-use crate::board::symbols::symbol;
+use crate::board::{digits, symbols::symbol};
 
 /// The characters that stand for the digits, in order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -41,6 +41,19 @@ impl Symbols {
                 value => out.push(symbol(value)),
             },
         }
+    }
+
+    /// A cell that is given in the API's symbols.
+    pub fn name(self, cell: u8) -> String {
+        let mut name = Vec::new();
+        self.write_cell(cell, &mut name);
+        String::from_utf8_lossy(&name).into()
+    }
+
+    /// A set of digits, such as `137`, or `1/13` in numbers. The empty set is `-`.
+    pub fn set(self, set: u32) -> String {
+        let names: Vec<_> = digits(set).map(|digit| self.name(symbol(digit))).collect();
+        if set == 0 { "-".into() } else { names.join(if self.numbers { "/" } else { "" }) }
     }
 
     /// Appends a board that is given in the API's symbols, on one line.

@@ -27,11 +27,21 @@ use crate::solver::{Cancelled, Watch};
 const TRIAL: Duration = Duration::from_millis(50);
 
 /// The most bytes that a search can hold.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Needs {
     /// Within its first [`TRIAL`].
     pub at_first: usize,
     pub at_most: usize,
+}
+
+impl Needs {
+    /// Of a search that does one thing and then the other.
+    pub fn or(self, other: Self) -> Self {
+        Self {
+            at_first: self.at_first.max(other.at_first),
+            at_most: self.at_most.max(other.at_most),
+        }
+    }
 }
 
 type Search = Box<dyn FnMut(&mut Watch<'_>) -> Result<(), Cancelled> + Send>;

@@ -15,6 +15,7 @@ pub(crate) const MOST_BYTES: usize = 64 << 20;
 pub(crate) enum Spent {
     Time,
     Memory,
+    Recursions,
 }
 
 /// Runs `search` for at most `allowed` processor time. Gives its result, and what was spent if it

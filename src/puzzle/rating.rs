@@ -61,6 +61,17 @@ impl Rating {
     }
 }
 
+/// Whether the techniques of a difficulty fill a board, which then has one solution.
+pub(super) fn yields_to(difficulty: Difficulty, board: Board<'_>) -> bool {
+    let mut player = Player::new(board);
+    while let Some((_, pattern)) =
+        player.find().filter(|&(used, _)| Difficulty::of(used) <= difficulty)
+    {
+        player.apply(pattern);
+    }
+    player.grid().is_solved()
+}
+
 /// Rates a board that has one solution, always applying the easiest technique that helps.
 pub(crate) fn rate(board: Board<'_>) -> Rating {
     let mut player = Player::new(board);

@@ -16,6 +16,8 @@ pub(crate) struct Score(pub u8);
 impl Score {
     /// For a board on which no technique helps.
     const BEYOND: Self = Self(200);
+    /// The lowest score of a board whose scoring pauses.
+    pub(super) const FIRST_PAUSE: Self = Self(45);
     const NAKED_SINGLE: Self = Self(23);
 }
 

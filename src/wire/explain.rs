@@ -1,13 +1,12 @@
 //! Games in progress, and explanations, on the wire.
 
-use std::time::Duration;
-
 use tonic::Status;
 
 use super::{invalid, notes::describe_spent, proto};
 use crate::{
     board::{Board, Boards, symbols},
     puzzle::{Because, Candidate, Ending, Explanation, Game, Step, StepLink, budget::Spent},
+    solver::Options,
 };
 
 const MAX_SYMBOL_BYTES: usize = 8;
@@ -97,10 +96,10 @@ fn branch(links: Vec<StepLink>) -> proto::Branch {
 pub(crate) fn explained(
     explanation: Explanation,
     spent: Spent,
-    timeout: Duration,
+    options: &Options,
 ) -> proto::ExplainResponse {
     let out_of_budget =
-        format!("The next step was not found: {} ran out.", describe_spent(spent, timeout));
+        format!("The next step was not found: {} ran out.", describe_spent(spent, options));
     let (ending, detail) = match explanation.ending {
         Ending::Solved => (proto::Ending::Solved, "The board is solved."),
         Ending::StepLimit => {

@@ -2,7 +2,7 @@
 
 use std::{
     hash::{BuildHasher, RandomState},
-    ops::Range,
+    ops::{Range, RangeInclusive},
 };
 
 use tonic::Status;
@@ -10,7 +10,7 @@ use tonic::Status;
 use super::{invalid, proto, stated_shape};
 use crate::{
     board::{Shape, symbols},
-    puzzle::{Difficulty, Puzzle, Rating, Recipe, Symmetry, Technique},
+    puzzle::{Difficulty, Puzzle, Rating, Recipe, Score, Symmetry, Technique},
 };
 
 impl From<Difficulty> for proto::Difficulty {
@@ -103,11 +103,69 @@ pub(crate) fn recipe(request: proto::GenerateRequest) -> Result<(Recipe, Range<u
         let cause = "a puzzle with rules has none: the techniques know only classic Sudoku";
         return Err(invalid("difficulty", cause));
     }
+    let (clues, score) = (clues(&request, shape)?, scores(&request)?);
+    if score.is_some() && (shape != Shape::CLASSIC || rules.is_some()) {
+        return Err(invalid("min_score_tenths", "only 9x9 puzzles without rules have a score"));
+    }
     let end = (request.first_index.checked_add(request.count.max(1)))
         .ok_or_else(|| invalid("count", "first_index and count must add up to less than 2^64"))?;
     // A drawn seed has 53 bits, so that it survives a JSON reader that has only doubles.
     let seed = request.seed.unwrap_or_else(|| RandomState::new().hash_one(()) >> 11);
-    Ok((Recipe { seed, shape, symmetry, difficulty, rules }, request.first_index..end))
+    let recipe = Recipe {
+        symmetry,
+        difficulty,
+        clues,
+        score,
+        rules,
+        rates: request.rate,
+        ..Recipe::new(seed, shape)
+    };
+    Ok((recipe, request.first_index..end))
+}
+
+fn clues(
+    request: &proto::GenerateRequest,
+    shape: Shape,
+) -> Result<Option<RangeInclusive<usize>>, Status> {
+    let (side, cells) = (shape.side(), shape.cells());
+    let (fewest, most) = match (request.min_clues as usize, request.max_clues as usize) {
+        (0, 0) => return Ok(None),
+        (fewest, 0) => (fewest, cells.max(fewest)),
+        counts => counts,
+    };
+    // These have been proved by exhaustive searches.
+    let needed = match side {
+        _ if request.rules.is_some() => 0,
+        4 => 4,
+        6 => 8,
+        9 => 17,
+        _ => side - 1,
+    };
+    let (field, cause) = match () {
+        () if fewest > most => ("min_clues", format!("{fewest} is more than max_clues, {most}")),
+        () if fewest > cells => {
+            ("min_clues", format!("a {side}x{side} board has only {cells} cells"))
+        }
+        () if most < needed => {
+            ("max_clues", format!("a {side}x{side} puzzle needs at least {needed} clues"))
+        }
+        () => return Ok(Some(fewest..=most.min(cells))),
+    };
+    Err(invalid(field, cause))
+}
+
+fn scores(request: &proto::GenerateRequest) -> Result<Option<RangeInclusive<Score>>, Status> {
+    /// No known puzzle scores outside this.
+    const SCALE: RangeInclusive<u32> = 10..=119;
+    let (lowest, highest) = match (request.min_score_tenths, request.max_score_tenths) {
+        (0, 0) => return Ok(None),
+        (lowest, 0) => (lowest, *SCALE.end()),
+        (lowest, highest) => (lowest.max(*SCALE.start()), highest.min(*SCALE.end())),
+    };
+    if lowest > highest {
+        return Err(invalid("min_score_tenths", "the range has no score from 1.0 to 11.9"));
+    }
+    Ok(Some(Score(lowest as u8)..=Score(highest as u8)))
 }
 
 /// Consecutive puzzles of a recipe, from `first_index`.
@@ -116,7 +174,6 @@ pub(crate) fn generated(
     first_index: u64,
     puzzles: &[Puzzle],
 ) -> proto::GenerateResponse {
-    let difficulty = recipe.difficulty.map(proto::Difficulty::from).unwrap_or_default();
     let message = |(offset, puzzle): (usize, &Puzzle)| proto::GeneratedPuzzle {
         index: first_index + offset as u64,
         board: Some(proto::Board {
@@ -124,7 +181,8 @@ pub(crate) fn generated(
             ..proto::Board::blank(recipe.shape, recipe.rules.as_ref())
         }),
         solution: symbols::to_string(&puzzle.solution),
-        difficulty: difficulty.into(),
+        difficulty: puzzle.difficulty.map(proto::Difficulty::from).unwrap_or_default().into(),
+        score_tenths: puzzle.score.map_or(0, |score| score.0.into()),
     };
     proto::GenerateResponse {
         seed: recipe.seed,
@@ -136,15 +194,30 @@ pub(crate) fn generated(
 pub(crate) fn given_up(recipe: &Recipe, index: u64) -> Status {
     let Recipe { seed, shape, .. } = recipe;
     let (side, attempts) = (shape.side(), recipe.max_attempts());
-    if recipe.rules.is_some() {
-        return Status::failed_precondition(format!(
-            "no minimal {side}x{side} puzzle turned up under these rules (seed {seed}, index \
-             {index}): they may allow no grid of this size"
-        ));
+    let mut wanted = recipe.clues.as_ref().map_or("minimal ".to_owned(), |_| String::new());
+    wanted.extend(recipe.difficulty.map(|difficulty| format!("{difficulty} ")));
+    wanted += &format!("{side}x{side} puzzle");
+    let mut choices = String::from("difficulty, ");
+    if let Some(clues) = &recipe.clues {
+        wanted += &match (clues.start(), clues.end()) {
+            (fewest, most) if fewest == most => format!(" with {most} clues"),
+            (fewest, most) => format!(" with {fewest} to {most} clues"),
+        };
+        choices += "count of clues, ";
     }
-    let kind = recipe.difficulty.map_or(String::new(), |difficulty| format!("{difficulty} "));
-    Status::failed_precondition(format!(
-        "no minimal {kind}{side}x{side} puzzle turned up in {attempts} attempts \
-         (seed {seed}, index {index}): try another difficulty, symmetry or size"
-    ))
+    if let Some(scores) = &recipe.score {
+        let [lowest, highest] = [*scores.start(), *scores.end()].map(f64::from);
+        wanted += &format!(" that scores {lowest:.1} to {highest:.1}");
+        choices += "score, ";
+    }
+    let place = format!("(seed {seed}, index {index})");
+    Status::failed_precondition(match recipe.rules {
+        Some(_) => format!(
+            "no {wanted} turned up under these rules {place}: they may allow no grid of this size{}",
+            if recipe.clues.is_some() { ", or need more clues" } else { "" }
+        ),
+        None => format!(
+            "no {wanted} turned up in {attempts} attempts {place}: try another {choices}symmetry or size"
+        ),
+    })
 }

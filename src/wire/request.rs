@@ -32,6 +32,11 @@ pub(crate) struct Settings {
     pub options: Options,
     pub rate: bool,
     pub score: bool,
+    pub canonical: bool,
+    pub true_candidates: bool,
+    pub minimize: bool,
+    /// See [`proto::SolveOptions::extra_grids`].
+    pub extra_grids: usize,
 }
 
 impl Settings {
@@ -67,19 +72,44 @@ impl Settings {
             timeout: capped("timeout_ms", wire.timeout_ms, millis(max_timeout))?
                 .map_or(default.timeout.min(max_timeout), |ms| Duration::from_millis(ms.into())),
         };
-        for (field, is_asked) in [("options.rate", wire.rate), ("options.score", wire.score)] {
+        let proto::SolveOptions { rate, score, canonical, true_candidates, minimize, .. } = wire;
+        let of_unique_boards = [
+            ("rate", rate, "has a rating"),
+            ("score", score, "has a rating"),
+            ("minimize", minimize, "can be minimised"),
+        ];
+        for (field, is_asked, what) in of_unique_boards {
             if is_asked && options.solution_limit == 1 {
                 let cause =
-                    "only a unique board has a rating, so solution_limit must be at least 2";
-                return Err(invalid(field, cause));
+                    format!("only a unique board {what}, so solution_limit must be at least 2");
+                return Err(invalid(&format!("options.{field}"), cause));
             }
         }
-        Ok(Self { options, rate: wire.rate, score: wire.score })
+        Ok(Self {
+            options,
+            rate,
+            score,
+            canonical,
+            true_candidates,
+            minimize,
+            extra_grids: wire.extra_grids(),
+        })
     }
 
     /// Whether anything is asked about a board besides its solutions.
     pub fn has_questions(&self) -> bool {
-        self.rate || self.score
+        self.rate || self.score || self.canonical || self.true_candidates || self.minimize
+    }
+}
+
+impl proto::SolveOptions {
+    /// The most that a result holds besides its first solution, in boards' worth of bytes.
+    pub(crate) fn extra_grids(&self) -> usize {
+        let solutions = self.extra_solution_limit.min(self.solution_limit.max(2) - 1) as usize;
+        solutions
+            + usize::from(self.canonical)
+            + 4 * usize::from(self.true_candidates)
+            + 3 * usize::from(self.minimize)
     }
 }
 

@@ -85,6 +85,7 @@ pub(crate) struct PackedColumns<'a> {
     settings: Settings,
     /// Each board's cells, which are copied once, into the response.
     solutions: Vec<&'a [u8]>,
+    canonical_forms: Vec<u8>,
     columns: proto::PackedResults,
 }
 
@@ -106,7 +107,8 @@ impl<'a> PackedColumns<'a> {
             searches: Vec::with_capacity(capacity),
             ..Default::default()
         };
-        Self { shape, settings: *settings, solutions: Vec::with_capacity(capacity), columns }
+        let (solutions, canonical_forms) = (Vec::with_capacity(capacity), Vec::new());
+        Self { shape, settings: *settings, solutions, canonical_forms, columns }
     }
 
     fn next_index(&self) -> u64 {
@@ -133,6 +135,13 @@ impl<'a> PackedColumns<'a> {
         if self.settings.has_questions() {
             let notes = finished.ok().and_then(|solved| solved.notes);
             notes.unwrap_or(&Notes::default()).push_to(columns, &self.settings);
+            if self.settings.canonical {
+                let form = notes.map(|notes| &notes.canonical[..]).filter(|form| !form.is_empty());
+                symbols::write(
+                    form.unwrap_or(&BLANKS[..self.shape.cells()]),
+                    &mut self.canonical_forms,
+                );
+            }
         }
 
         let mut solutions = finished.ok().map(|solved| solved.answers.solutions(solved.answer));
@@ -151,7 +160,8 @@ impl<'a> PackedColumns<'a> {
     }
 
     /// Appends the `packed` field of a response.
-    pub fn encode(self, out: &mut Vec<u8>) {
+    pub fn encode(mut self, out: &mut Vec<u8>) {
+        self.columns.canonical_forms = self.canonical_forms.into();
         encode_packed(self.columns, &self.solutions, out);
     }
 }

@@ -5,6 +5,7 @@ mod batch;
 mod common;
 mod corpora;
 mod hints;
+mod questions;
 mod same_everywhere;
 mod score;
 mod unary;

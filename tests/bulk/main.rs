@@ -5,11 +5,13 @@ mod common;
 
 mod command;
 mod daemons;
+mod datasets;
 mod formats;
 mod grading;
 mod library;
 mod resuming;
 mod security;
+mod setting;
 mod variants;
 
 use std::{

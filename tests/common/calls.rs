@@ -101,6 +101,10 @@ fn unpack(packed: &PackedResults) -> Vec<SolveResult> {
                 search: packed.searches[i],
             }),
             score: packed.scores.get(i).copied().unwrap_or_default(),
+            canonical: String::from_utf8_lossy(
+                packed.canonical_forms.get(i * cells..(i + 1) * cells).unwrap_or_default(),
+            )
+            .into(),
             difficulty: rating.difficulty,
             techniques: rating.techniques,
             ..SolveResult::default()
@@ -109,7 +113,13 @@ fn unpack(packed: &PackedResults) -> Vec<SolveResult> {
     let mut rows: Vec<_> = packed.solutions.chunks(cells).enumerate().map(row).collect();
     for full in &packed.details {
         let row = &mut rows[(full.index - packed.first_index) as usize];
+        if full.canonical.is_empty() {
+            row.canonical.retain(|cell| cell != '.');
+        }
         let bare = SolveResult {
+            true_candidates: Vec::new(),
+            redundant_clues: Vec::new(),
+            minimal: String::new(),
             detail: String::new(),
             conflicts: Vec::new(),
             broken_rules: Vec::new(),

@@ -39,7 +39,7 @@ macro_rules! kinds {
             }
 
             /// What the rule asks, for people. `{}` stands for its value or digits.
-            pub(super) fn demand(self) -> &'static str {
+            pub fn demand(self) -> &'static str {
                 match self { $(Self::$kind => $demand),* }
             }
         }

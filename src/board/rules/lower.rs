@@ -45,10 +45,8 @@ impl Lowering<'_> {
             Kind::Diagonal => self.house(|i| (i, i)),
             Kind::Antidiagonal => self.house(|i| (i, side - 1 - i)),
             Kind::Windoku => {
-                for top in (1..side - height).step_by(height + 1) {
-                    for left in (1..side - width).step_by(width + 1) {
-                        self.house(|i| (top + i / width, left + i % width));
-                    }
+                for (top, left) in shape.windows() {
+                    self.house(|i| (top + i / width, left + i % width));
                 }
             }
             Kind::DisjointGroups => {

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use super::convert;
 use crate::{
     board::{Rules, Shape},
     files::{Symbols, read::Entry, write::Subject},
-    proto::PackedBoards,
+    proto::{PackedBoards, SolveBatchRequest},
 };
 
 /// A batch is full at the work of this many 9x9 boards, or at [`MAX_BYTES`].
@@ -164,6 +165,20 @@ impl Batch {
 
     pub fn items_of(&self, kind: Kind) -> impl Iterator<Item = Item<'_>> {
         self.items().filter(move |item| item.kind == Some(kind))
+    }
+
+    /// One request for each kind of board, in order of appearance.
+    pub fn to_solve(&self) -> impl Iterator<Item = SolveBatchRequest> {
+        self.kinds.iter().map(|&(kind, count)| {
+            let mut request = SolveBatchRequest::default();
+            if kind.needs_messages {
+                let boards = self.items_of(kind).filter_map(|item| convert::board(&item.subject));
+                request.boards = boards.collect();
+            } else {
+                request.packed = Some(self.packed(kind, count).0);
+            }
+            request
+        })
     }
 
     /// The puzzles of the `count` boards of a kind, and their answers.

@@ -6,7 +6,7 @@ use std::{
     path::Path,
 };
 
-pub(super) struct Destination {
+pub(crate) struct Destination {
     /// None for standard output, unless that is a file.
     file: Option<File>,
     /// What becomes of the old contents. They stay until there is something to write.
@@ -14,7 +14,7 @@ pub(super) struct Destination {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Start {
+pub(crate) enum Start {
     /// Keep this many bytes.
     Cut(u64),
     /// Keep them all, and end their last line.

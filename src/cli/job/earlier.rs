@@ -3,15 +3,15 @@
 use std::{
     collections::BTreeMap,
     fs::File,
-    io::{BufRead, BufReader, Read},
+    io::{BufRead, BufReader, Read, Seek, SeekFrom},
     path::Path,
 };
 
 use memchr::memmem;
 use serde_json::Value;
 
-use super::Item;
-use crate::files::write::{Format, Report, Subject, Validated, Writer};
+use super::{Files, Start, note};
+use crate::files::write::{Format, Report, Subject, Validated, Writer, printable};
 
 /// No result is longer, even with its input's longest line escaped.
 const MAX_RECORD: u64 = 16 << 20;
@@ -54,6 +54,7 @@ impl Earlier {
                     let board = line.split(|&byte| byte == b' ').next().unwrap_or_default();
                     earlier.next += u64::from(board == b"-" || board.len() >= 16);
                 }
+                Format::Html => return Err(foreign()),
                 Format::Grid => earlier.next += u64::from(line == b"\n"),
             }
             if earlier.next > 0 && (format != Format::Grid || line == b"\n")
@@ -113,10 +114,14 @@ pub(super) struct Last {
 }
 
 impl Last {
-    /// Whether it is the result for `item`. The file's name may differ, since files move.
-    pub fn is_for(&self, item: &Item<'_>) -> bool {
-        let report = Validated { answer: item.answer, ..Validated::default() };
-        let own = rendered(&self.writer, &item.subject, &report);
+    /// Whether it is the result for a board and its answer. The file's name may differ, since
+    /// files move.
+    pub fn is_for(&self, subject: &Subject<'_>, answer: &[u8]) -> bool {
+        self.is_like(subject, &Validated { answer, ..Validated::default() })
+    }
+
+    pub fn is_like(&self, subject: &Subject<'_>, report: &impl Report) -> bool {
+        let own = rendered(&self.writer, subject, report);
         let agrees =
             |name: &&str| self.fields.get(*name).is_none_or(|old| own.get(*name) == Some(old));
         ["line", "id", "puzzle", "answer"].iter().all(agrees)
@@ -145,4 +150,29 @@ fn parse(format: Format, header: &[u8], record: &[u8]) -> BTreeMap<String, Strin
     let always =
         fields.into_iter().filter(|(name, value)| !value.is_array() && !name.starts_with("box_"));
     always.map(|(name, value)| (name, value.to_string())).collect()
+}
+
+/// Where `--skip` adds to an output of `length` bytes, with a warning if the two do not fit.
+pub(super) fn append(path: &Path, name: &str, length: u64, files: &Files) -> Start {
+    let warn = |text: String| note(printable(&format!("sudokud: warning: {name}{text}")));
+    match Earlier::read(path, files.format) {
+        Ok(Earlier { whole, next, .. }) => {
+            if whole < length {
+                warn(" ends in a torn result, which is dropped".into());
+            }
+            if next != files.skip {
+                warn(format!(" ends after board {next}, but --skip is {}", files.skip));
+            }
+            Start::Cut(whole)
+        }
+        Err(why) => {
+            warn(format!(": {why}"));
+            let ends_line = |mut file: File| {
+                let mut last = [0];
+                file.seek(SeekFrom::End(-1)).and_then(|_| file.read_exact(&mut last)).is_ok()
+                    && last == *b"\n"
+            };
+            if File::open(path).is_ok_and(ends_line) { Start::Cut(length) } else { Start::NewLine }
+        }
+    }
 }

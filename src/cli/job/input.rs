@@ -11,7 +11,11 @@ use std::{
 use tokio::sync::mpsc;
 
 use super::{
-    Answers, Batch, Files, Output, Stop, earlier::Last, output::note, pipe::Pipe, progress::Gauge,
+    Answers, Batch, Files, Output, Stop,
+    earlier::Last,
+    output::{note, output_name},
+    pipe::Pipe,
+    progress::Gauge,
 };
 use crate::files::{
     read::{self, Entry, Error, Options, Sink},
@@ -21,6 +25,15 @@ use crate::files::{
 /// The most batches read and not yet written.
 const BATCHES: usize = 24;
 const MAX_WARNINGS: usize = 10;
+
+/// Where the reading starts, and where it reports how far it has come.
+#[derive(Default)]
+pub(super) struct Resumption {
+    /// The number of boards to pass over.
+    pub skip: u64,
+    pub last: Option<Last>,
+    pub gauge: Arc<Gauge>,
+}
 
 /// The batches of a job, in order.
 pub(crate) struct Input {
@@ -50,6 +63,20 @@ impl Files {
         self.inputs().iter().map(survey).collect()
     }
 
+    /// Refuses to write over one of the inputs. No path is standard output.
+    pub fn protect_from(&self, output: Option<&Path>) -> Result<(), String> {
+        let old = fs::metadata(output.unwrap_or("/dev/stdout".as_ref())).ok();
+        let old = old.filter(|old| old.is_file() && old.len() > 0);
+        let is_output = |input: &Metadata| old.as_ref().is_some_and(|old| is_same(old, input));
+        if self.survey()?.iter().flatten().any(is_output) {
+            return Err(format!(
+                "{} is also an input: write the results elsewhere",
+                output_name(output)
+            ));
+        }
+        Ok(())
+    }
+
     fn options(&self, answers: Option<&Answers>) -> Result<Options, String> {
         for (i, a) in self.boxes.iter().enumerate() {
             if let Some(b) = self.boxes[..i].iter().find(|&b| b != a && b.side() == a.side()) {
@@ -70,6 +97,18 @@ impl Files {
     }
 }
 
+#[cfg(unix)]
+fn is_same(a: &Metadata, b: &Metadata) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    (a.dev(), a.ino()) == (b.dev(), b.ino())
+}
+
+#[cfg(not(unix))]
+fn is_same(a: &Metadata, b: &Metadata) -> bool {
+    let identity = |file: &Metadata| (file.len(), file.created().ok(), file.modified().ok());
+    identity(a) == identity(b)
+}
+
 fn is_stdin(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
@@ -82,17 +121,34 @@ impl Input {
         output: &Output,
         send: impl FnMut(&Batch) -> bool + Send + 'static,
     ) -> Result<Self, String> {
+        Self::start_at(files, answers, output.resumption(), send)
+    }
+
+    /// Starts reading files that have no results, from their first board.
+    pub fn aside(
+        files: &Files,
+        send: impl FnMut(&Batch) -> bool + Send + 'static,
+    ) -> Result<Self, String> {
+        Self::start_at(files, None, Resumption::default(), send)
+    }
+
+    fn start_at(
+        files: &Files,
+        answers: Option<&Answers>,
+        Resumption { skip, last, gauge }: Resumption,
+        send: impl FnMut(&Batch) -> bool + Send + 'static,
+    ) -> Result<Self, String> {
         let (options, paths) = (files.options(answers)?, files.inputs());
         if files.is_typed() {
             note("reading boards from the terminal; end with Ctrl-D");
         }
-        let ((sender, batches), skip) = (mpsc::channel(BATCHES), output.skipped());
+        let (sender, batches) = mpsc::channel(BATCHES);
         let mut batcher = Batcher {
             batch: Batch::new("".into(), skip),
             to_skip: skip,
             warnings: 0,
-            last: output.last(),
-            gauge: output.gauge(),
+            last,
+            gauge,
             sender,
             send,
         };
@@ -162,7 +218,7 @@ impl<F: FnMut(&Batch) -> bool> Sink for Batcher<F> {
             if let Some(last) = self.last.as_ref().filter(|_| self.to_skip == 0) {
                 let mut alone = Batch::new("".into(), 0);
                 alone.push(entry);
-                if !alone.items().all(|item| last.is_for(&item)) {
+                if !alone.items().all(|item| last.is_for(&item.subject, item.answer)) {
                     let why = "cannot resume: the last result in the output is not for this board";
                     return Err(Error::Line(entry.line, why.into()));
                 }

@@ -1,4 +1,4 @@
-//! What `solve` and `validate` share: files in, batches through, results out in order.
+//! What the commands that read files share: files in, batches through, results out in order.
 
 mod batch;
 pub(super) mod convert;
@@ -11,22 +11,27 @@ mod progress;
 mod stop;
 pub(super) mod stream;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 pub(super) use batch::{Batch, Item, Kind};
+pub(super) use destination::{Destination, Start};
 pub(super) use input::Input;
-pub(super) use output::{Output, note};
+pub(super) use output::{Output, note, output_name};
 pub(super) use stop::Stop;
 
 use crate::{
     board::{RuleKind, Shape},
-    files::{Alphabet, read::Layout, write::Format},
+    files::{
+        Alphabet,
+        read::Layout,
+        write::{Format, Writer},
+    },
 };
 
 /// The files of a job, and where its results go.
-#[derive(Debug, clap::Args)]
+#[derive(Clone, Debug, clap::Args)]
 #[group(skip)]
 pub(super) struct Files {
     /// Files of boards in any common layout, plain or gzip; - or nothing for standard input
@@ -78,6 +83,24 @@ pub(super) struct Files {
 impl Files {
     pub fn format(&self) -> Format {
         self.format
+    }
+
+    /// Whether the job goes on from an earlier run.
+    pub fn carries_on(&self) -> bool {
+        self.resume || self.skip > 0
+    }
+
+    /// Other files that are read in the same way, for their boards alone.
+    pub fn alike(&self, paths: &[PathBuf]) -> Self {
+        Self { paths: paths.to_vec(), carry: Vec::new(), ..self.clone() }
+    }
+
+    pub fn output(&self) -> Option<&Path> {
+        self.output.as_deref().filter(|path| path.as_os_str() != "-")
+    }
+
+    pub fn writer(&self) -> Writer {
+        Writer { format: self.format, colour: false, carry: self.carry.clone() }
     }
 }
 

@@ -3,13 +3,12 @@
 use std::{
     env,
     fmt::Display,
-    fs::{self, File, Metadata},
+    fs::{self, Metadata},
     future::poll_fn,
-    io::{self, ErrorKind, Read, Seek, SeekFrom, Write},
+    io::{self, ErrorKind, Write},
     path::Path,
     pin::pin,
     process::ExitCode,
-    sync::Arc,
     task::Poll,
     time::Duration,
 };
@@ -19,11 +18,12 @@ use tokio::{sync::watch, time::sleep};
 use super::{
     Files,
     destination::{Destination, Start},
-    earlier::{Earlier, Last},
-    progress::{Gauge, Progress},
+    earlier::{Earlier, Last, append},
+    input::Resumption,
+    progress::Progress,
     stop::{self, Stop},
 };
-use crate::files::write::{Format, Report, Subject, Writer, printable};
+use crate::files::write::{Book, Format, Report, Subject, Writer, printable};
 
 const BUFFER: usize = 128 << 10;
 const TICK: Duration = Duration::from_millis(100);
@@ -35,6 +35,10 @@ pub(crate) fn note(text: impl Display) {
     writeln!(io::stderr(), "{text}").ok();
 }
 
+pub(crate) fn output_name(path: Option<&Path>) -> String {
+    path.map_or("standard output".into(), |path| path.display().to_string())
+}
+
 pub(crate) struct Output {
     name: String,
     destination: Destination,
@@ -42,6 +46,7 @@ pub(crate) struct Output {
     can_resume: bool,
     writer: Writer,
     header: Vec<u8>,
+    book: Option<Book>,
     buffer: Vec<u8>,
     /// Where each record in the buffer ends.
     ends: Vec<usize>,
@@ -51,6 +56,8 @@ pub(crate) struct Output {
     earlier: Earlier,
     last: Option<Last>,
     skipped: u64,
+    /// How many of the skipped results have yet to come again, in a job that replays them.
+    to_replay: u64,
     written: u64,
     damaged: u64,
     /// The number of boards with each outcome, in order of appearance.
@@ -61,8 +68,7 @@ impl Output {
     /// Checks the job's files, and opens its output. `like` has the fields of its reports.
     pub fn open(files: &Files, like: &impl Report) -> Result<Self, String> {
         let inputs = files.survey()?;
-        let path = files.output.as_deref().filter(|path| path.as_os_str() != "-");
-        let name = path.map_or("standard output".into(), |path| path.display().to_string());
+        let (path, name) = (files.output(), output_name(files.output()));
         let old_path = path.unwrap_or("/dev/stdout".as_ref());
         let old = fs::metadata(old_path).ok();
         let can_resume = path.is_some()
@@ -72,11 +78,11 @@ impl Output {
             return Err("--resume needs a file for --output, and --format jsonl or csv".into());
         }
         let old = old.filter(|old| old.is_file() && old.len() > 0);
-        if inputs.iter().flatten().any(|input| old.as_ref().is_some_and(|old| is_same(old, input)))
-        {
-            return Err(format!("{name} is also an input: write the results elsewhere"));
+        files.protect_from(path)?;
+        if files.format == Format::Html && files.skip > 0 && old.is_some() {
+            return Err(format!("a page cannot be added to {name}: write it to a new file"));
         }
-        let mut writer = Writer { format: files.format, colour: false, carry: files.carry.clone() };
+        let mut writer = files.writer();
         writer.check(like)?;
         let signal = stop::watch_signals().map_err(|e| format!("cannot watch for signals: {e}"))?;
         let mut destination =
@@ -112,6 +118,8 @@ impl Output {
             can_resume,
             writer,
             header,
+            book: (files.format == Format::Html).then(Book::default),
+            to_replay: 0,
             buffer: Vec::with_capacity(2 * BUFFER),
             ends: Vec::new(),
             signal,
@@ -125,17 +133,43 @@ impl Output {
         })
     }
 
-    /// The number of boards to pass over.
-    pub(super) fn skipped(&self) -> u64 {
-        self.skipped
+    /// Has a job that carries on start from its first board all the same, because its later results
+    /// depend on the earlier ones. Those that were written are not written again.
+    pub fn replaying(self) -> Self {
+        Self { to_replay: self.skipped, ..self }
     }
 
-    pub(super) fn last(&self) -> Option<Last> {
-        self.last.clone()
+    pub(super) fn resumption(&self) -> Resumption {
+        let gauge = self.progress.gauge.clone();
+        match self.to_replay {
+            0 => Resumption { skip: self.skipped, last: self.last.clone(), gauge },
+            _ => Resumption { gauge, ..Resumption::default() },
+        }
     }
 
-    pub(super) fn gauge(&self) -> Arc<Gauge> {
-        self.progress.gauge.clone()
+    /// Writes a line to standard error, clear of the progress bar.
+    pub fn note(&mut self, text: &str) {
+        self.progress.aside(|| note(printable(text)));
+    }
+
+    /// Counts a board that has no result to write.
+    pub fn pass(&mut self, outcome: &'static str) -> Result<(), Stop> {
+        match self.to_replay {
+            0 => self.count(outcome),
+            1 if self.last.is_some() => return Err(not_the_same_job()),
+            _ => self.to_replay -= 1,
+        }
+        if self.ends.len() >= BUFFER { self.flush() } else { Ok(()) }
+    }
+
+    #[inline]
+    fn count(&mut self, outcome: &'static str) {
+        self.ends.push(self.buffer.len());
+        self.written += 1;
+        match self.outcomes.iter_mut().find(|(known, _)| *known == outcome) {
+            Some((_, count)) => *count += 1,
+            None => self.outcomes.push((outcome, 1)),
+        }
     }
 
     #[inline]
@@ -145,20 +179,26 @@ impl Output {
         outcome: &'static str,
         report: &impl Report,
     ) -> Result<(), Stop> {
-        if self.written == 0 {
+        if self.to_replay > 0 {
+            self.to_replay -= 1;
+            let last = self.last.as_ref().filter(|_| self.to_replay == 0);
+            return if last.is_none_or(|last| last.is_like(subject, report)) {
+                Ok(())
+            } else {
+                Err(not_the_same_job())
+            };
+        }
+        if let Some(book) = &mut self.book {
+            book.keep(subject, report).map_err(|why| Stop::Write(why.into()))?;
+        }
+        if !self.header.is_empty() {
             self.buffer.append(&mut self.header);
         }
         self.writer.write(subject, report, &mut self.buffer);
-        self.ends.push(self.buffer.len());
-        self.written += 1;
-        match self.outcomes.iter_mut().find(|(known, _)| *known == outcome) {
-            Some((_, count)) => *count += 1,
-            None => self.outcomes.push((outcome, 1)),
-        }
+        self.count(outcome);
         if subject.shape.is_none() && !self.is_terminal && self.damaged < MAX_NOTES {
             self.damaged += 1;
-            let text = format!("{}:{}: {}", subject.file, subject.line, report.detail());
-            self.progress.aside(|| note(printable(&text)));
+            self.note(&format!("{}:{}: {}", subject.file, subject.line, report.detail()));
         }
         if self.buffer.len() >= BUFFER { self.flush() } else { Ok(()) }
     }
@@ -184,7 +224,7 @@ impl Output {
     }
 
     fn flush(&mut self) -> Result<(), Stop> {
-        if self.buffer.is_empty() {
+        if self.ends.is_empty() && self.buffer.is_empty() {
             return Ok(());
         }
         let mut write = || self.destination.write(&self.buffer, &self.ends);
@@ -209,7 +249,16 @@ impl Output {
         figures: &str,
         is_good: fn(&str) -> bool,
     ) -> Result<ExitCode, String> {
-        let ended = self.flush().and(ended);
+        if let Some(book) = self.book.take().filter(|_| self.written > 0) {
+            book.close(&mut self.buffer);
+        }
+        let mut ended = self.flush().and(ended);
+        if ended.is_ok() && self.to_replay > 0 {
+            ended = Err(Stop::Failed(format!(
+                "cannot carry on from result {}: the input has fewer",
+                self.skipped
+            )));
+        }
         self.progress.clear();
         if self.written > 0 && matches!(ended, Ok(()) | Err(Stop::Daemon(_) | Stop::Signal(_))) {
             note(format_args!("{}{figures}", self.summary()));
@@ -255,43 +304,10 @@ impl Output {
     }
 }
 
+fn not_the_same_job() -> Stop {
+    Stop::Failed("cannot resume: the last result in the output is not one of this job's".into())
+}
+
 fn list<'a>(outcomes: impl Iterator<Item = (&'a str, u64)>) -> String {
     outcomes.map(|(name, count)| format!("{count} {name}")).collect::<Vec<_>>().join(", ")
-}
-
-/// Where `--skip` adds to an output of `length` bytes, with a warning if the two do not fit.
-fn append(path: &Path, name: &str, length: u64, files: &Files) -> Start {
-    let warn = |text: String| note(printable(&format!("sudokud: warning: {name}{text}")));
-    match Earlier::read(path, files.format) {
-        Ok(Earlier { whole, next, .. }) => {
-            if whole < length {
-                warn(" ends in a torn result, which is dropped".into());
-            }
-            if next != files.skip {
-                warn(format!(" ends after board {next}, but --skip is {}", files.skip));
-            }
-            Start::Cut(whole)
-        }
-        Err(why) => {
-            warn(format!(": {why}"));
-            let ends_line = |mut file: File| {
-                let mut last = [0];
-                file.seek(SeekFrom::End(-1)).and_then(|_| file.read_exact(&mut last)).is_ok()
-                    && last == *b"\n"
-            };
-            if File::open(path).is_ok_and(ends_line) { Start::Cut(length) } else { Start::NewLine }
-        }
-    }
-}
-
-#[cfg(unix)]
-fn is_same(a: &Metadata, b: &Metadata) -> bool {
-    use std::os::unix::fs::MetadataExt;
-    (a.dev(), a.ino()) == (b.dev(), b.ino())
-}
-
-#[cfg(not(unix))]
-fn is_same(a: &Metadata, b: &Metadata) -> bool {
-    let identity = |file: &Metadata| (file.len(), file.created().ok(), file.modified().ok());
-    identity(a) == identity(b)
 }

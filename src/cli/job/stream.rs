@@ -2,8 +2,13 @@
 
 use std::collections::VecDeque;
 
-use super::{Input, Item, Kind, Output, Stop};
-use crate::client::{Results, Run, Runs};
+use tokio::sync::mpsc;
+
+use super::{Batch, Input, Item, Kind, Output, Stop};
+use crate::{
+    client::{Client, Results, Run, Runs},
+    proto::{SolveBatchResponse, SolveOptions},
+};
 
 /// The results for one request of a batch.
 struct Request<R> {
@@ -11,6 +16,17 @@ struct Request<R> {
     /// How many have not arrived.
     due: usize,
     runs: VecDeque<Run<R>>,
+}
+
+/// What sends each batch to be solved, and the results.
+pub(crate) fn solve(
+    client: &Client,
+    options: SolveOptions,
+) -> (impl FnMut(&Batch) -> bool + Send + 'static, Runs<SolveBatchResponse>) {
+    let (sender, requests) = mpsc::channel(1);
+    let send =
+        move |batch: &Batch| batch.to_solve().all(|request| sender.blocking_send(request).is_ok());
+    (send, client.solve_requests(requests, options))
 }
 
 /// Calls `write` for each board in order, with the run that starts with its result. A damaged board

@@ -1,6 +1,6 @@
 //! The puzzles of `generate`, in forms that the reader takes back.
 
-use super::{Format, Record, Solved, Subject, Syntax, grid};
+use super::{Book, Format, Rating, Record, Score, Solved, Subject, Syntax, grid, html};
 use crate::board::{Rules, Shape};
 
 /// A puzzle and its solution, each with a symbol for every cell of the shape.
@@ -12,14 +12,18 @@ pub(crate) struct Generated<'a> {
     pub puzzle: &'a [u8],
     pub solution: &'a [u8],
     pub difficulty: &'a str,
+    /// Present on every puzzle of a run that limits it.
+    pub score: Option<Score>,
     pub rules: Option<&'a Rules>,
 }
 
 impl Generated<'_> {
     /// Appends what goes before the first puzzle.
     pub fn header(&self, format: Format, out: &mut Vec<u8>) {
-        if format == Format::Csv {
-            self.record(Syntax::Header, out);
+        match format {
+            Format::Csv => self.record(Syntax::Header, out),
+            Format::Html => html::head(out),
+            Format::Text | Format::Grid | Format::Jsonl => {}
         }
     }
 
@@ -36,12 +40,33 @@ impl Generated<'_> {
             }
             Format::Grid => {
                 for puzzle in boards {
-                    let subject = Subject { shape: Some(self.shape), puzzle, ..Subject::default() };
-                    grid::draw(&subject, &Solved::default(), false, out);
+                    grid::draw(
+                        &Subject { puzzle, ..self.subject() },
+                        &Solved::default(),
+                        false,
+                        out,
+                    );
                     out.push(b'\n');
                 }
             }
+            Format::Html => html::puzzle(&self.subject(), &self.solved(), [].into_iter(), out),
         }
+    }
+
+    /// Keeps the solution for the back of a book.
+    pub fn keep(&self, book: &mut Book) -> Result<(), &'static str> {
+        book.keep(&self.subject(), &self.solved())
+    }
+
+    fn subject(&self) -> Subject<'_> {
+        let Self { index, shape, puzzle, rules, .. } = *self;
+        Subject { index, shape: Some(shape), puzzle, rules, ..Subject::default() }
+    }
+
+    fn solved(&self) -> Solved<'_> {
+        let Self { solution, difficulty, score, .. } = *self;
+        let rating = Some(Rating { difficulty, ..Rating::default() });
+        Solved { outcome: "unique", solution, rating, score, ..Solved::default() }
     }
 
     fn record(&self, syntax: Syntax, out: &mut Vec<u8>) {
@@ -51,6 +76,9 @@ impl Generated<'_> {
         record.word("solution", self.solution);
         record.number("seed", self.seed);
         record.word("difficulty", self.difficulty.as_bytes());
+        if let Some(score) = self.score {
+            record.decimal("score", score.text().as_deref());
+        }
         record.rules(self.rules);
         record.end();
     }

@@ -1,8 +1,10 @@
-//! Writes results as text, drawn grids, JSON Lines or CSV.
+//! Writes results as text, drawn grids, JSON Lines, CSV or a page to print.
 
+mod copied;
 mod explained;
 mod generated;
 mod grid;
+mod html;
 mod record;
 mod solved;
 #[cfg(test)]
@@ -11,9 +13,11 @@ mod validated;
 
 use std::{borrow::Cow, iter::repeat};
 
+pub(crate) use copied::{Copied, Likeness};
 pub(crate) use explained::{Explained, Link, Step};
 pub(crate) use generated::Generated;
-pub(crate) use solved::{Rating, Score, Solved, Stats};
+pub(crate) use html::Book;
+pub(crate) use solved::{Findings, Rating, Score, Solved, Stats};
 pub(crate) use validated::{Mistakes, Validated};
 
 use self::record::{Record, Syntax};
@@ -31,6 +35,8 @@ pub(crate) enum Format {
     Jsonl,
     /// A header, then one row a board
     Csv,
+    /// A page to print, with the solutions at the back; for generate and solve
+    Html,
 }
 
 /// A board, and where it came from.
@@ -63,6 +69,11 @@ pub(crate) struct Conflict<'a> {
 
 /// What a command has to say about one board.
 pub(crate) trait Report {
+    /// Whether `html` can show it: its board is then the puzzle's solution.
+    const PRINTS: bool = false;
+    /// Whether its board is the puzzle, to be read again, so that `text` must keep any pencilmarks.
+    const IS_PUZZLE: bool = false;
+
     /// The fields after `puzzle`.
     fn fields(&self, record: &mut Record<'_>);
     /// The board that `text` starts with and `grid` draws, in the API's symbols; or nothing.
@@ -77,6 +88,18 @@ pub(crate) trait Report {
     }
     fn mistakes(&self) -> &[u32] {
         &[]
+    }
+    /// A set for each cell, to show in place of the board; or nothing.
+    fn candidates(&self) -> &[u32] {
+        &[]
+    }
+    /// Further boards, each with its name.
+    fn more_boards(&self) -> Vec<(&str, &[u8])> {
+        Vec::new()
+    }
+    /// What `html` says under the puzzle.
+    fn caption(&self) -> Vec<String> {
+        Vec::new()
     }
     /// Whole lines that follow the board in `text` and `grid`.
     fn postscript(&self, _out: &mut Vec<u8>) {}
@@ -94,23 +117,37 @@ pub(crate) struct Writer {
 impl Writer {
     /// Appends what goes before the first result, given a report with the fields of the rest.
     pub fn header(&self, like: &impl Report, out: &mut Vec<u8>) {
-        if self.format == Format::Csv {
-            self.record(Syntax::Header, &Subject::default(), like, out);
+        match self.format {
+            Format::Csv => self.record(Syntax::Header, &Subject::default(), like, out),
+            Format::Html => html::head(out),
+            Format::Text | Format::Grid | Format::Jsonl => {}
         }
     }
 
     #[inline]
-    pub fn write(&self, subject: &Subject<'_>, report: &impl Report, out: &mut Vec<u8>) {
+    pub fn write<R: Report>(&self, subject: &Subject<'_>, report: &R, out: &mut Vec<u8>) {
         match self.format {
             Format::Jsonl => self.record(Syntax::Json, subject, report, out),
             Format::Csv => self.record(Syntax::Csv, subject, report, out),
             Format::Text => {
                 match report.board(subject) {
                     [] => out.push(b'-'),
+                    _ if R::IS_PUZZLE && !subject.marks.is_empty() => {
+                        out.extend(pencilmarks(subject.marks))
+                    }
                     board => subject.symbols.write(board, out),
                 }
                 out.push(b' ');
                 self.summary(subject, report, out);
+                if !report.candidates().is_empty() {
+                    let sets: Vec<_> =
+                        report.candidates().iter().map(|&set| subject.symbols.set(set)).collect();
+                    out.extend(format!(" true_candidates={}", sets.join(",")).bytes());
+                }
+                for (name, board) in report.more_boards() {
+                    out.extend(format!(" {name}=").bytes());
+                    subject.symbols.write(board, out);
+                }
                 if !report.detail().is_empty() {
                     out.push(b' ');
                     place(subject, out);
@@ -128,14 +165,36 @@ impl Writer {
                     out.push(b'\n');
                 }
                 grid::draw(subject, report, self.colour, out);
+                for (name, board) in report.more_boards() {
+                    out.extend(format!("{name}:\n").bytes());
+                    grid::draw(
+                        subject,
+                        &Solved { solution: board, ..Solved::default() },
+                        self.colour,
+                        out,
+                    );
+                }
                 report.postscript(out);
                 out.push(b'\n');
+            }
+            Format::Html => {
+                let carried = self.carried(subject).filter(|(_, value)| !value.is_empty());
+                html::puzzle(
+                    subject,
+                    report,
+                    carried.map(|(name, value)| format!("{name}: {value}")),
+                    out,
+                );
             }
         }
     }
 
-    /// Refuses to carry a column whose name a report such as `like` has already.
-    pub fn check(&self, like: &impl Report) -> Result<(), String> {
+    /// Refuses a format that cannot show a report such as `like`, and a carried column whose name
+    /// it has already.
+    pub fn check<R: Report>(&self, like: &R) -> Result<(), String> {
+        if self.format == Format::Html && !R::PRINTS {
+            return Err("--format html is for generate and solve".into());
+        }
         let mut header = Vec::new();
         self.record(Syntax::Header, &Subject::default(), like, &mut header);
         let header = String::from_utf8_lossy(&header);
@@ -164,7 +223,12 @@ impl Writer {
 
     #[inline]
     fn summary(&self, subject: &Subject<'_>, report: &impl Report, out: &mut Vec<u8>) {
+        let start = out.len();
         report.verdict(out);
+        // The space that leads a verdict goes if there is none.
+        if out.len() == start {
+            out.pop();
+        }
         if !subject.id.is_empty() {
             out.extend_from_slice(b" id=");
             out.extend_from_slice(printable(subject.id).as_bytes());
@@ -242,6 +306,12 @@ pub(crate) fn printable(text: &str) -> Cow<'_, str> {
         }
     }
     escaped.into()
+}
+
+/// Cells of a board with this side, as `r1c2,r3c4`.
+fn places(cells: &[u32], side: u32) -> String {
+    let place = |cell: &u32| format!("r{}c{}", cell / side + 1, cell % side + 1);
+    cells.iter().map(place).collect::<Vec<_>>().join(",")
 }
 
 #[inline]

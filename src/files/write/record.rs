@@ -101,17 +101,25 @@ impl<'a> Record<'a> {
         }
     }
 
-    /// An array in JSON, and numbers with spaces between in CSV.
-    pub(super) fn numbers(&mut self, name: &str, values: &[u32]) {
+    /// An array in JSON, and the values with spaces between in CSV.
+    fn list<T>(&mut self, name: &str, values: &[T], write: impl Fn(Syntax, &T, &mut Vec<u8>)) {
         self.field(name, |syntax, out| {
             let is_json = syntax == Syntax::Json;
             out.extend(is_json.then_some(b'['));
-            for (i, &value) in values.iter().enumerate() {
+            for (i, value) in values.iter().enumerate() {
                 out.extend((i > 0).then_some(if is_json { b',' } else { b' ' }));
-                number(value.into(), out);
+                write(syntax, value, out);
             }
             out.extend(is_json.then_some(b']'));
         });
+    }
+
+    pub(super) fn numbers(&mut self, name: &str, values: &[u32]) {
+        self.list(name, values, |_, &value, out| number(value.into(), out));
+    }
+
+    pub(super) fn words(&mut self, name: &str, values: &[String]) {
+        self.list(name, values, |syntax, value, out| plain(syntax, value.as_bytes(), out));
     }
 
     /// Counts by name: an object in JSON, and `name=count` with spaces between in CSV.

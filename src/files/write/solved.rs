@@ -1,6 +1,6 @@
 //! What `solve` says about a board.
 
-use super::{Conflict, Record, Report, Subject, named_count, number};
+use super::{Conflict, Record, Report, Subject, named_count, number, places};
 
 #[derive(Debug, Default)]
 pub(crate) struct Solved<'a> {
@@ -16,6 +16,48 @@ pub(crate) struct Solved<'a> {
     pub rating: Option<Rating<'a>>,
     /// Likewise for scores.
     pub score: Option<Score>,
+    pub findings: Option<&'a Findings<'a>>,
+}
+
+/// Each of these is present on every board of a job that asks for it, and empty if there is none.
+#[derive(Debug, Default)]
+pub(crate) struct Findings<'a> {
+    pub extra_solutions: Option<&'a [String]>,
+    pub canonical: Option<&'a [u8]>,
+    pub true_candidates: Option<&'a [u32]>,
+    /// The redundant clues, and a minimal puzzle.
+    pub minimized: Option<(&'a [u32], &'a [u8])>,
+}
+
+impl Findings<'_> {
+    fn fields(&self, record: &mut Record<'_>) {
+        if let Some(solutions) = self.extra_solutions {
+            record.words("extra_solutions", solutions);
+        }
+        if let Some(form) = self.canonical {
+            record.word("canonical", form);
+        }
+        if let Some(sets) = self.true_candidates {
+            record.numbers("true_candidates", sets);
+        }
+        if let Some((redundant, minimal)) = self.minimized {
+            record.numbers("redundant_clues", redundant);
+            record.word("minimal", minimal);
+        }
+    }
+
+    fn verdict(&self, out: &mut Vec<u8>) {
+        // A key keeps the API's symbols, whatever the file's are.
+        if let Some(form @ [_, ..]) = self.canonical {
+            out.extend(b" canonical=".iter().chain(form));
+        }
+        if let Some((redundant, minimal @ [_, ..])) = self.minimized {
+            let cells = places(redundant, minimal.len().isqrt() as u32);
+            out.extend(
+                format!(" redundant={}", if cells.is_empty() { "none" } else { &cells }).bytes(),
+            );
+        }
+    }
 }
 
 #[derive(Debug, Default)]
@@ -44,12 +86,14 @@ pub(crate) struct Score {
 }
 
 impl Score {
-    fn text(self) -> Option<String> {
+    pub(super) fn text(self) -> Option<String> {
         (self.value.is_normal()).then(|| format!("{:.1}", self.value))
     }
 }
 
 impl Report for Solved<'_> {
+    const PRINTS: bool = true;
+
     #[inline(always)]
     fn fields(&self, record: &mut Record<'_>) {
         record.word("outcome", self.outcome.as_bytes());
@@ -73,6 +117,9 @@ impl Report for Solved<'_> {
         if let Some(score) = self.score {
             record.decimal("score", score.text().as_deref());
             record.flag("score_is_lower_bound", score.is_lower_bound);
+        }
+        if let Some(findings) = self.findings {
+            findings.fields(record);
         }
     }
 
@@ -104,6 +151,36 @@ impl Report for Solved<'_> {
             out.extend(format!(" score={text}").bytes());
             out.extend(score.is_lower_bound.then_some(b'+'));
         }
+        if let Some(findings) = self.findings {
+            findings.verdict(out);
+        }
+    }
+
+    #[inline]
+    fn candidates(&self) -> &[u32] {
+        self.findings.and_then(|findings| findings.true_candidates).unwrap_or_default()
+    }
+
+    #[inline]
+    fn more_boards(&self) -> Vec<(&str, &[u8])> {
+        let Some(findings) = self.findings else { return Vec::new() };
+        let extras = findings.extra_solutions.into_iter().flatten();
+        let minimal = findings.minimized.filter(|(_, minimal)| !minimal.is_empty());
+        (extras.map(|solution| ("extra_solution", solution.as_bytes())))
+            .chain(minimal.map(|(_, minimal)| ("minimal", minimal)))
+            .collect()
+    }
+
+    fn caption(&self) -> Vec<String> {
+        let difficulty = self.rating.as_ref().map_or("", |rating| rating.difficulty);
+        let score = self.score.and_then(Score::text).map(|score| format!("score {score}"));
+        let fault = match self.outcome {
+            "unique" | "solved" => "",
+            "multiple" => "more than one solution",
+            "unsolvable" => "no solution",
+            _ => self.detail,
+        };
+        [difficulty, &score.unwrap_or_default(), fault].map(String::from).into()
     }
 
     fn detail(&self) -> &str {

@@ -1,6 +1,6 @@
 //! What `validate` says about a board.
 
-use super::{Conflict, Record, Report, Subject};
+use super::{Conflict, Record, Report, Subject, places};
 
 #[derive(Debug, Default)]
 pub(crate) struct Validated<'a> {
@@ -61,11 +61,9 @@ impl Report for Validated<'_> {
         }
         match self.mistakes {
             None | Some(Mistakes { puzzle_outcome: "", .. }) => {}
+            Some(Mistakes { puzzle_outcome: "unique", cells: [], .. }) => {}
             Some(Mistakes { puzzle_outcome: "unique", cells, side }) => {
-                for (i, cell) in cells.iter().enumerate() {
-                    let lead = if i == 0 { " mistakes=" } else { "," };
-                    out.extend(format!("{lead}r{}c{}", cell / side + 1, cell % side + 1).bytes());
-                }
+                out.extend(format!(" mistakes={}", places(cells, side)).bytes());
             }
             Some(Mistakes { puzzle_outcome, .. }) => {
                 out.extend(format!(" puzzle={puzzle_outcome}").bytes());

@@ -1,20 +1,25 @@
 //! One attempt at a puzzle: a full grid that loses its clues in a random order.
 //!
 //! A clue can go when no solution has another digit in its cell. A clue that must stay now must
-//! also stay once others have gone, so a single pass leaves a minimal puzzle.
+//! also stay once others have gone, so a single pass leaves a minimal puzzle. A draft that
+//! aims at a count of clues stops there.
 
-use super::{Puzzle, Recipe, random::Random};
+use super::Recipe;
 use crate::{
-    board::{Board, Boards, Rules, Shape, bit},
+    board::{Board, Boards, Shape, bit},
     puzzle::{
+        Difficulty,
         layout::{House, Layout},
         logic::members,
+        random::Random,
+        rating::yields_to,
     },
+    solver::{Cancelled, Watch},
 };
 
 pub(super) struct Draft<'a> {
     layout: &'static Layout,
-    rules: Option<&'a Rules>,
+    recipe: &'a Recipe,
     solution: Vec<u8>,
     cells: Vec<u8>,
     /// The clues as pencilmarks, which the solver does not stop to check for conflicts.
@@ -23,6 +28,10 @@ pub(super) struct Draft<'a> {
     orbits: Vec<&'a [usize]>,
     /// How many clues of that group have been shown to be spare.
     spare: usize,
+    /// How many more clues may go.
+    surplus: usize,
+    /// How many have been tried, and stay.
+    kept: usize,
     /// For each house, the digits of its clues.
     clues: [u32; House::COUNT],
     /// For each house, the positions of its blanks.
@@ -39,9 +48,13 @@ impl<'a> Draft<'a> {
         let shape = recipe.shape;
         let mut orbits: Vec<_> = orbits.iter().map(Vec::as_slice).collect();
         random.shuffle(&mut orbits);
+        let aim =
+            recipe.clues.clone().map_or(0, |clues| *clues.start() + random.below(clues.count()));
         Self {
             layout: Layout::of(shape),
-            rules: recipe.rules.as_ref(),
+            recipe,
+            surplus: shape.cells() - aim,
+            kept: 0,
             cells: solution.clone(),
             marks: solution.iter().map(|&digit| bit(digit)).collect(),
             solution,
@@ -53,30 +66,46 @@ impl<'a> Draft<'a> {
     }
 
     pub fn board(&self) -> Board<'_> {
-        Board { rules: self.rules, ..Board::new(self.layout.shape, &self.cells) }
+        self.recipe.board(&self.cells)
     }
 
-    pub fn into_puzzle(self) -> Puzzle {
-        Puzzle { cells: self.cells, solution: self.solution }
+    /// The clues, and the solution.
+    pub fn into_cells(self) -> (Vec<u8>, Vec<u8>) {
+        (self.cells, self.solution)
+    }
+
+    pub fn keeps_too_many(&self) -> bool {
+        self.recipe.clues.as_ref().is_some_and(|clues| self.kept > *clues.end())
     }
 
     /// Goes on to the next clue that only a search can judge, and adds a board that has a solution
     /// if that clue must stay. Returns false when the puzzle is finished.
-    pub fn ask(&mut self, questions: &mut Boards) -> bool {
+    pub fn ask(
+        &mut self,
+        questions: &mut Boards,
+        watch: &mut Watch<'_>,
+    ) -> Result<bool, Cancelled> {
         while let Some(orbit) = self.orbits.last() {
+            if orbit.len() > self.surplus {
+                self.orbits.pop();
+                continue;
+            }
             let cell = orbit[self.spare];
             self.toggle(cell);
             if self.is_single(cell) {
                 self.answer(true);
+            } else if let Some(difficulty) = self.recipe.guide() {
+                self.answer(yields_to(difficulty, self.board()));
+                watch()?;
             } else {
                 self.marks[cell] ^= bit(self.solution[cell]);
                 let cells = &[0; Shape::MAX_CELLS][..self.cells.len()];
                 questions.push(Board { cells, marks: Some(&self.marks), ..self.board() });
                 self.marks[cell] ^= bit(self.solution[cell]);
-                return true;
+                return Ok(true);
             }
         }
-        false
+        Ok(false)
     }
 
     /// Settles the clue last taken out. If it must stay, so must its whole group.
@@ -85,11 +114,14 @@ impl<'a> Draft<'a> {
         self.spare += 1;
         if !is_spare {
             orbit[..self.spare].iter().for_each(|&cell| self.toggle(cell));
+            self.kept += orbit.len();
+        } else if self.spare == orbit.len() {
+            self.surplus -= orbit.len();
+        } else {
+            return;
         }
-        if !is_spare || self.spare == orbit.len() {
-            self.orbits.pop();
-            self.spare = 0;
-        }
+        self.orbits.pop();
+        self.spare = 0;
     }
 
     /// Takes a clue out, or puts it back.
@@ -103,7 +135,7 @@ impl<'a> Draft<'a> {
         }
     }
 
-    /// Whether the other clues give a blank cell's digit as a naked or a hidden single.
+    /// Whether the other clues give a blank cell's digit as a single that the recipe allows.
     fn is_single(&self, cell: usize) -> bool {
         let (digit, address) = (bit(self.solution[cell]), &self.layout.addresses[cell]);
         let is_hidden = |(house, position): (House, u8)| {
@@ -111,7 +143,8 @@ impl<'a> Draft<'a> {
                 .all(|other| self.seen(self.layout.cell(house, other)) & digit != 0)
         };
         self.seen(cell) | digit == self.layout.shape.all_digits()
-            || address.houses.into_iter().zip(address.positions).any(is_hidden)
+            || self.recipe.guide() != Some(Difficulty::Simple)
+                && address.houses.into_iter().zip(address.positions).any(is_hidden)
     }
 
     /// The digits of the clues that a cell sees.

@@ -1,10 +1,10 @@
-//! Minimal puzzles with one solution.
+//! Puzzles with one solution.
 //!
 //! Each position in a seed's sequence has its own series of attempts, and its puzzle is the first
 //! attempt that fits the recipe. So a puzzle does not depend on which others are made with it.
 
 mod draft;
-mod random;
+mod recipe;
 mod ruled;
 mod solution;
 mod symmetry;
@@ -13,12 +13,14 @@ mod tests;
 
 use std::{mem, ops::Range, time::Duration};
 
+pub(crate) use recipe::Recipe;
+pub(super) use solution::random_solution;
 pub(crate) use symmetry::Symmetry;
 
-use self::{draft::Draft, random::Random, ruled::Grids, solution::random_solution};
-use super::{Difficulty, rate};
+use self::{draft::Draft, ruled::Grids};
+use super::{Difficulty, Score, random::Random, rate};
 use crate::{
-    board::{Board, Boards, Rules, Shape},
+    board::Boards,
     solver::{Cancelled, Options, Outcome, Solver, Watch},
 };
 
@@ -31,42 +33,14 @@ const DRAFTS_PER_WATCH: usize = 32;
 /// The search nodes that one clue may cost. An attempt that needs more is dropped.
 const MAX_RECURSIONS: u64 = 10_000_000;
 
-/// Everything that decides a sequence of puzzles.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Recipe {
-    pub seed: u64,
-    pub shape: Shape,
-    pub symmetry: Symmetry,
-    pub difficulty: Option<Difficulty>,
-    /// Only for a recipe without a difficulty.
-    pub rules: Option<Rules>,
-}
-
-impl Recipe {
-    pub const MAX_SIDE: usize = 16;
-    /// Without clause learning, the last clues of a larger board take minutes.
-    pub const MAX_SIDE_WITH_RULES: usize = 12;
-
-    /// The attempts after which a puzzle is given up. Up to 9x9, the rarest recipe that can be met
-    /// needs some 2,000 on average.
-    pub fn max_attempts(&self) -> u64 {
-        match self.shape.side() {
-            _ if self.rules.is_some() => 8,
-            ..=4 => 10_000,
-            5..=10 => 100_000,
-            _ => 25_000,
-        }
-    }
-
-    fn admits(&self, board: Board<'_>) -> bool {
-        self.difficulty.is_none_or(|wanted| rate(board).difficulty == wanted)
-    }
-}
-
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Puzzle {
     pub cells: Vec<u8>,
     pub solution: Vec<u8>,
+    /// If the recipe asks for one, or for a rating.
+    pub difficulty: Option<Difficulty>,
+    /// If the recipe limits it.
+    pub score: Option<Score>,
 }
 
 /// The puzzles at `indices` of a recipe's sequence, in order. The list stops short before a puzzle
@@ -106,9 +80,9 @@ pub(crate) fn generate(
         finish(solver, recipe, &mut drafts, watch)?;
         for (position, draft) in positions.into_iter().zip(drafts) {
             let slot = &mut slots[position];
-            if slot.puzzle.is_none() {
-                slot.puzzle =
-                    draft.filter(|draft| recipe.admits(draft.board())).map(Draft::into_puzzle);
+            if let Some(draft) = draft.filter(|_| slot.puzzle.is_none()) {
+                let (cells, solution) = draft.into_cells();
+                slot.puzzle = recipe.admit(cells, solution, watch)?;
                 watch()?;
             }
         }
@@ -137,8 +111,8 @@ impl Slot {
     }
 }
 
-/// Takes every draft down to a minimal puzzle, with one question from each in the lanes at a time.
-/// A draft that cannot fit the recipe is dropped on the way.
+/// Takes every draft down to its last clues, with one question from each in the lanes at a time. A
+/// draft that cannot fit the recipe is dropped on the way.
 fn finish(
     solver: &Solver,
     recipe: &Recipe,
@@ -157,7 +131,10 @@ fn finish(
     while !asking.is_empty() {
         questions.clear();
         for (turn, entry) in mem::take(&mut asking).into_iter().enumerate() {
-            if entry.as_mut().is_some_and(|draft| draft.ask(&mut questions)) {
+            entry.take_if(|draft| draft.keeps_too_many());
+            if let Some(draft) = entry
+                && draft.ask(&mut questions, watch)?
+            {
                 asking.push(entry);
             }
             if turn % DRAFTS_PER_WATCH == 0 {

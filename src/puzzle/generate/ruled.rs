@@ -5,9 +5,9 @@
 
 use std::time::Duration;
 
-use super::random::Random;
 use crate::{
     board::{Board, Boards, Rules},
+    puzzle::random::Random,
     solver::{Cancelled, Options, Solver, Watch},
 };
 

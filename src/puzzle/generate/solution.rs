@@ -4,12 +4,11 @@
 //! reordered so that no row does. Both steps take perfect matchings from a regular bipartite
 //! graph, which always has one. Every grid can come out, though not all are equally likely.
 
-use super::random::Random;
-use crate::board::Shape;
+use crate::{board::Shape, puzzle::random::Random};
 
 const MAX_SIDE: usize = Shape::MAX_SIDE;
 
-pub(super) fn random_solution(shape: Shape, random: &mut Random) -> Vec<u8> {
+pub(crate) fn random_solution(shape: Shape, random: &mut Random) -> Vec<u8> {
     let (side, rows, cols) = (shape.side(), shape.box_rows(), shape.box_cols());
     let mut solution = Vec::with_capacity(shape.cells());
     let mut lacking = [shape.all_digits(); MAX_SIDE];

@@ -1,7 +1,10 @@
 use std::collections::HashSet;
 
 use super::*;
-use crate::board::{Board, RuleKind, symbols};
+use crate::{
+    board::{Board, RuleKind, Rules, Shape, symbols},
+    puzzle::score,
+};
 
 /// Where a symmetry takes a row and a column, when the last of each is `n`.
 type Image = fn(usize, usize, usize) -> (usize, usize);
@@ -16,20 +19,21 @@ const SYMMETRIES: [(Symmetry, Image); 6] = [
 ];
 
 fn recipe(shape: &str, symmetry: Symmetry, difficulty: Option<Difficulty>) -> Recipe {
-    Recipe { seed: 1, shape: shape.parse().unwrap(), symmetry, difficulty, rules: None }
+    Recipe { symmetry, difficulty, ..Recipe::new(1, shape.parse().unwrap()) }
 }
 
 fn make(recipe: &Recipe, indices: Range<u64>) -> Vec<Puzzle> {
     generate(&Solver::default(), recipe, indices, &mut || Ok(())).unwrap()
 }
 
-/// Makes puzzles, and checks by counting solutions that each is unique, symmetric and minimal.
+/// Makes puzzles, and checks by counting solutions that each is unique and symmetric, and either has
+/// its count of clues or is minimal.
 fn check(recipe: &Recipe, count: u64) -> Vec<Puzzle> {
     let (shape, side) = (recipe.shape, recipe.shape.side());
     let (_, image) = SYMMETRIES.into_iter().find(|(kind, _)| *kind == recipe.symmetry).unwrap();
     let puzzles = make(recipe, 0..count);
     assert_eq!(puzzles.len() as u64, count, "{recipe:?}");
-    for Puzzle { cells, solution } in &puzzles {
+    for Puzzle { cells, solution, .. } in &puzzles {
         let mut boards = Boards::new();
         let rules = recipe.rules.as_ref();
         boards.push(Board { rules, ..Board::new(shape, cells) });
@@ -45,7 +49,9 @@ fn check(recipe: &Recipe, count: u64) -> Vec<Puzzle> {
         let answers = Solver::default().solve(&boards, &Options::default());
         assert_eq!(answers[0].outcome, Outcome::Unique, "{recipe:?}");
         assert_eq!(answers.solution(&answers[0]), Some(symbols::to_string(solution)));
-        assert!(answers[1..].iter().all(|fewer| fewer.outcome == Outcome::Multiple), "{recipe:?}");
+        let is_minimal = answers[1..].iter().all(|fewer| fewer.outcome == Outcome::Multiple);
+        let clues = answers.len() - 1;
+        assert!(recipe.clues.as_ref().map_or(is_minimal, |it| it.contains(&clues)), "{recipe:?}");
     }
     puzzles
 }
@@ -74,6 +80,54 @@ fn each_difficulty_can_be_had_with_each_symmetry() {
             for puzzle in check(&recipe("3x3", symmetry, Some(difficulty)), 3) {
                 assert_eq!(rate(Board::new(Shape::CLASSIC, &puzzle.cells)).difficulty, difficulty);
             }
+        }
+    }
+}
+
+#[test]
+fn a_count_of_clues_is_met_with_each_symmetry() {
+    for (symmetry, _) in SYMMETRIES {
+        for (shape, clues) in
+            [("2x3", 20..=20), ("3x3", 33..=33), ("3x3", 20..=29), ("2x2", 16..=16)]
+        {
+            check(&Recipe { clues: Some(clues), ..recipe(shape, symmetry, None) }, 5);
+        }
+    }
+    check(&Recipe { clues: Some(30..=30), ..with_rule("3x3", RuleKind::AntiKing) }, 3);
+}
+
+#[test]
+fn every_count_in_a_range_comes_out() {
+    let puzzles =
+        check(&Recipe { clues: Some(36..=40), ..recipe("3x3", Symmetry::None, None) }, 50);
+    let counts = puzzles.iter().map(|it| Board::new(Shape::CLASSIC, &it.cells).clue_count());
+    assert_eq!(counts.collect::<HashSet<_>>().len(), 5);
+}
+
+#[test]
+fn enough_clues_make_any_difficulty_at_any_size() {
+    use Difficulty::*;
+    let cases = [("4x4", 120, Simple), ("4x4", 110, Easy), ("3x4", 62, Simple), ("3x3", 30, Hard)];
+    for (shape, clues, difficulty) in cases {
+        let recipe = Recipe {
+            clues: Some(clues..=clues),
+            ..recipe(shape, Symmetry::None, Some(difficulty))
+        };
+        for puzzle in check(&recipe, 2) {
+            assert_eq!(rate(recipe.board(&puzzle.cells)).difficulty, difficulty);
+        }
+    }
+}
+
+#[test]
+fn puzzles_have_a_score_in_their_range() {
+    for scores in
+        [Score(12)..=Score(15), Score(42)..=Score(44), Score(45)..=Score(45), Score(72)..=Score(83)]
+    {
+        let recipe = Recipe { score: Some(scores.clone()), ..recipe("3x3", Symmetry::None, None) };
+        for puzzle in check(&recipe, 2) {
+            let own = score(recipe.board(&puzzle.cells), &puzzle.solution, &mut || Ok(())).unwrap();
+            assert!(scores.contains(&own) && puzzle.score == Some(own));
         }
     }
 }

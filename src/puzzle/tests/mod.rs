@@ -102,9 +102,9 @@ proptest! {
 
     #[test]
     fn replaying_the_steps_solves_every_puzzle_below_expert(shape in shapes(12), seed: u64) {
-        let recipe = Recipe { seed, shape, symmetry: Symmetry::Rotate180, difficulty: None, rules: None };
+        let recipe = Recipe { symmetry: Symmetry::Rotate180, ..Recipe::new(seed, shape) };
         let puzzles = generate(&Solver::default(), &recipe, 0..1, &mut || Ok(())).unwrap();
-        let Puzzle { cells, solution } = &puzzles[0];
+        let Puzzle { cells, solution, .. } = &puzzles[0];
         let board = Board::new(shape, cells);
         let (oracle, _) = replay(board, |_, step| assert!(keeps(solution, step), "{step:?}"));
         prop_assert_eq!(&oracle.cells == solution, rate(board).difficulty < Difficulty::Expert);

@@ -15,7 +15,7 @@ use crate::{
         stream::{Caller, Outlet, Reply, Size},
         transport::{Failure, PREFIX_BYTES, frame},
     },
-    solver::{Cancelled, Watch},
+    solver::{Cancelled, Options, Watch},
     wire::{self, Bounded, invalid, millis, proto},
 };
 
@@ -53,7 +53,7 @@ pub(super) async fn explain(
         game,
         symbols,
         step_limit: if step_limit == 0 { usize::MAX } else { step_limit as usize },
-        timeout: settings.options.timeout,
+        options: settings.options,
         spent: Duration::from_nanos(result.stats.unwrap_or_default().solve_nanos),
     };
     let needs =
@@ -74,14 +74,14 @@ struct Lesson {
     game: Game,
     symbols: Vec<String>,
     step_limit: usize,
-    timeout: Duration,
+    options: Options,
     /// On solving.
     spent: Duration,
 }
 
 impl Lesson {
     fn give(&self, watch: &mut Watch<'_>) -> Result<proto::ExplainResponse, Cancelled> {
-        let Self { boards, game, symbols, step_limit, timeout, spent } = self;
+        let Self { boards, game, symbols, step_limit, options, spent } = self;
         let (puzzle, solution) = (boards.get(0), boards.get(1).cells);
         let (cells, marks) = game.position(puzzle);
         let board = Board { cells: &cells, marks: Some(&marks), ..puzzle };
@@ -90,10 +90,10 @@ impl Lesson {
             [] => {
                 let question = Question { board, solution, symbols, step_limit: *step_limit };
                 let (explanation, spent) =
-                    budget::within(timeout.saturating_sub(*spent), watch, |pause| {
+                    budget::within(options.timeout.saturating_sub(*spent), watch, |pause| {
                         puzzle::explain(question, pause)
                     })?;
-                wire::explained(explanation, spent, *timeout)
+                wire::explained(explanation, spent, options)
             }
             mistakes => wire::mistaken(board, mistakes, symbols),
         };

@@ -66,7 +66,10 @@ impl Operation for Generation {
     fn start(&mut self, indices: Range<u64>, outlet: Outlet) {
         let (solver, recipe) = (self.solver, self.recipe.clone());
         let shape = recipe.shape;
-        let needs = super::needs_of_solving(shape, usize::MAX, WAVE_BYTES);
+        let mut needs = super::needs_of_solving(shape, usize::MAX, WAVE_BYTES);
+        if recipe.score.is_some() {
+            needs = needs.or(super::SCORING);
+        }
         outlet.pool.clone().submit_slow(needs, move |watch| {
             let puzzles = puzzle::generate(&solver, &recipe, indices.clone(), watch)?;
             let (made, mut counts) = (puzzles.len(), Counts::default());
@@ -95,6 +98,10 @@ fn largest_chunk(recipe: &Recipe) -> u64 {
         10..=12 => 64,
         _ => 16,
     };
-    // Failed attempts fill the lanes as well, and puzzles with rules do not use them.
-    if recipe.difficulty.is_some() || recipe.rules.is_some() { size / 8 } else { size }
+    // Failed attempts fill the lanes as well, and neither scores nor rules use them.
+    match recipe {
+        Recipe { score: Some(_), .. } => size / 64,
+        Recipe { difficulty: None, rules: None, .. } => size,
+        _ => size / 8,
+    }
 }

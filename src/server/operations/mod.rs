@@ -22,6 +22,7 @@ use crate::{
     board::Shape,
     metrics::Method,
     pool::Needs,
+    puzzle::budget,
     solver::{Options, memory},
     wire::proto::sudoku_service_server::SERVICE_NAME,
 };
@@ -81,6 +82,9 @@ fn unary<R: Message + Default + 'static, F: Future<Output = Result<Reply, Failur
         Ok(stream::iter([Ok(method(caller, request).await?)]).boxed())
     })
 }
+
+/// The memory of a search for deductions.
+const SCORING: Needs = Needs { at_first: budget::BYTES_AT_FIRST, at_most: budget::MOST_BYTES };
 
 /// The memory of a slow search that takes boards of up to this shape through the whole solver, and
 /// holds `own_bytes` besides.

@@ -8,15 +8,12 @@ use std::{
 use super::{notes, work::Work};
 use crate::{
     pool::{Needs, Progress, Stage, Turn},
-    puzzle::budget,
     solver::{Answers, Cancelled, List, SlowBoard, Watch, memory},
     wire::Notes,
 };
 
 /// How long finished boards wait for the rest of their chunk before they go on without it.
 const LONGEST_WAIT: Duration = Duration::from_millis(25);
-
-const SCORING: Needs = Needs { at_first: budget::BYTES_AT_FIRST, at_most: budget::MOST_BYTES };
 
 /// Where one board's result is.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -87,11 +84,11 @@ impl Chunk {
         let notes = notes::at_once(work.solved(&self.answers, index, None), &work.settings);
         if notes.is_none() {
             let answers = self.answers.only(index);
-            self.slots[work.slot_of[answers[0].board as usize] as usize] = Slot::Gone;
-            work.outlet
-                .pool
-                .clone()
-                .submit_slow(SCORING, move |watch| send_alone(&work, &answers, watch));
+            let board = answers[0].board as usize;
+            self.slots[work.slot_of[board] as usize] = Slot::Gone;
+            let (pool, needs) =
+                (work.outlet.pool.clone(), notes::needs(work.boards.get(board), &work.settings));
+            pool.submit_slow(needs, move |watch| send_alone(&work, &answers, watch));
         }
         self.notes.push(notes);
     }
@@ -154,7 +151,7 @@ impl Chunk {
 
 /// Takes the notes on a lone answer, and sends its result.
 fn send_alone(work: &Work, answers: &Answers, watch: &mut Watch<'_>) -> Result<(), Cancelled> {
-    let notes = notes::slowly(work.solved(answers, 0, None), &work.settings, watch)?;
+    let notes = notes::slowly(&work.solver, work.solved(answers, 0, None), &work.settings, watch)?;
     let slot = work.slot_of[answers[0].board as usize] as usize;
     work.send(slot, [Ok(work.solved(answers, 0, Some(&notes)))].into_iter());
     Ok(())
@@ -162,7 +159,7 @@ fn send_alone(work: &Work, answers: &Answers, watch: &mut Watch<'_>) -> Result<(
 
 /// Has a slow search finish a board and send its result.
 fn submit_slow(work: Arc<Work>, board: SlowBoard) {
-    let mut needs = if board.learns() {
+    let needs = if board.learns() {
         let at_first = memory::learning(work.boards.get(board.board()).shape);
         Needs { at_first, at_most: at_first + memory::LEARNT_CLAUSES }
     } else {
@@ -170,12 +167,7 @@ fn submit_slow(work: Arc<Work>, board: SlowBoard) {
         let bytes = memory::BACKTRACKING + rules.map_or(0, |rules| memory::variant(rules.bytes()));
         Needs { at_first: bytes, at_most: bytes }
     };
-    if work.settings.score {
-        needs = Needs {
-            at_first: needs.at_first.max(SCORING.at_first),
-            at_most: needs.at_most.max(SCORING.at_most),
-        };
-    }
+    let needs = needs.or(notes::needs(work.boards.get(board.board()), &work.settings));
     let pool = work.outlet.pool.clone();
     let waiting = pool.account().charge(Stage::Boards, board.bytes());
     pool.submit_slow(needs, move |watch| {

@@ -57,8 +57,9 @@ pub(super) async fn solve_one(
         workspace: memory::run(1, shape.cells(), &settings.options) + rules,
     };
     let start = |outlet: Outlet| {
-        let (pool, work) = (outlet.pool.clone(), Work::unary(boards, id, settings, outlet));
-        pool.submit(Solving::new(&caller.daemon.solver, work, false));
+        let (pool, work) =
+            (outlet.pool.clone(), Work::unary(caller.daemon.solver, boards, id, settings, outlet));
+        pool.submit(Solving::new(work, false));
     };
     caller.one(size, start).await
 }
@@ -90,8 +91,8 @@ impl Reader for SolveReader {
         Ok((self.settings, head.packed.map(Packed::new).transpose()?))
     }
 
-    fn extra_grids(Settings { options, .. }: &Settings) -> usize {
-        options.extra_solution_limit.min(options.solution_limit - 1) as usize
+    fn extra_grids(settings: &Settings) -> usize {
+        settings.extra_grids
     }
 }
 

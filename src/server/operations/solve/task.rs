@@ -46,35 +46,36 @@ impl Backlog {
         let (mut backlog, mut solving) = (Some(self.clone()), None);
         pool.submit(move |turn: &Turn| {
             if let Some(backlog) = backlog.take()
-                && let Some(work) = backlog.take_first()
+                && let Some(work) = backlog.take_first(solver)
             {
                 let supply = Some((backlog, unordered));
-                solving = Some(Solving { supply, ..Solving::new(&solver, work, unordered) });
+                solving = Some(Solving { supply, ..Solving::new(work, unordered) });
             }
             solving.as_mut().map_or(Progress::Done, |solving| solving.run(turn))
         });
     }
 
     /// The next chunk, for a new task.
-    fn take_first(&self) -> Option<Work> {
+    fn take_first(&self, solver: Solver) -> Option<Work> {
         let mut waiting = lock(&self.0);
         waiting.new_tasks -= 1;
         let (cut, outlet) = waiting.chunks.pop_front()?;
         drop(waiting);
-        Some(Work::check(cut, outlet))
+        Some(Work::check(solver, cut, outlet))
     }
 
     /// The next chunk, if it has these settings.
-    fn take_alike(&self, settings: &Settings) -> Option<Work> {
+    fn take_alike(&self, solver: Solver, settings: &Settings) -> Option<Work> {
         let mut waiting = lock(&self.0);
         waiting.chunks.front().filter(|(cut, _)| cut.settings == *settings)?;
         let (cut, outlet) = waiting.chunks.pop_front()?;
         drop(waiting);
-        Some(Work::check(cut, outlet))
+        Some(Work::check(solver, cut, outlet))
     }
 }
 
 pub(super) struct Solving {
+    solver: Solver,
     run: Run,
     settings: Settings,
     /// By the number of their list in the run. A finished chunk leaves its place to the next.
@@ -84,9 +85,10 @@ pub(super) struct Solving {
 }
 
 impl Solving {
-    pub fn new(solver: &Solver, work: Work, unordered: bool) -> Self {
-        let (run, settings) = (Run::new(solver, &work.settings.options), work.settings);
-        let mut solving = Self { run, settings, chunks: Vec::new(), supply: None };
+    pub fn new(work: Work, unordered: bool) -> Self {
+        let Work { solver, settings, .. } = work;
+        let run = Run::new(&solver, &settings.options);
+        let mut solving = Self { solver, run, settings, chunks: Vec::new(), supply: None };
         solving.add(work, unordered);
         solving
     }
@@ -100,7 +102,7 @@ impl Solving {
         self.chunks[place] = Some(Chunk::new(work, unordered));
     }
 
-    /// Rates one answer, or else takes another chunk, or else advances the run.
+    /// Takes the notes on one answer, or else takes another chunk, or else advances the run.
     fn step(&mut self, turn: &Turn) {
         if self.chunks.iter_mut().flatten().any(Chunk::file_answers) {
             return;
@@ -109,7 +111,7 @@ impl Solving {
             && self.run.is_running_low()
             // A worker that is waking up for the chunk should have it.
             && turn.all_workers_are_busy()
-            && let Some(work) = backlog.take_alike(&self.settings)
+            && let Some(work) = backlog.take_alike(self.solver, &self.settings)
         {
             return self.add(work, *unordered);
         }

@@ -9,7 +9,7 @@ use crate::{
         stream::{Cut, Items, Outlet, Reply},
         transport::{frame, frame_with},
     },
-    solver::Answers,
+    solver::{Answers, Solver},
     wire::{self, Bounded, Finished, Malformed, Notes, PackedColumns, Settings, Solved, proto},
 };
 
@@ -30,6 +30,7 @@ enum Form {
 /// Boards to solve together. Each board that came has a slot, which is its place in the chunk.
 pub(super) struct Work {
     pub outlet: Outlet,
+    pub solver: Solver,
     pub settings: Settings,
     /// The boards that are not malformed, and the slot of each.
     pub boards: Boards,
@@ -41,14 +42,25 @@ pub(super) struct Work {
 }
 
 impl Work {
-    pub fn unary(boards: Boards, id: String, settings: Settings, outlet: Outlet) -> Self {
-        Self { boards, slot_of: vec![0], ids: vec![id], ..Self::new(Form::Unary, settings, outlet) }
+    pub fn unary(
+        solver: Solver,
+        boards: Boards,
+        id: String,
+        settings: Settings,
+        outlet: Outlet,
+    ) -> Self {
+        Self {
+            boards,
+            slot_of: vec![0],
+            ids: vec![id],
+            ..Self::new(solver, Form::Unary, settings, outlet)
+        }
     }
 
-    pub fn check(cut: Cut<Settings>, outlet: Outlet) -> Self {
+    pub fn check(solver: Solver, cut: Cut<Settings>, outlet: Outlet) -> Self {
         match cut.items {
             Items::Messages(messages) => {
-                let mut work = Self::new(Form::Messages, cut.settings, outlet);
+                let mut work = Self::new(solver, Form::Messages, cut.settings, outlet);
                 let mut board = Bounded::<proto::Board>::default();
                 for message in messages {
                     board.clear();
@@ -61,7 +73,7 @@ impl Work {
                 work
             }
             Items::Packed(shape, runs) => {
-                let mut work = Self::new(Form::Packed(shape), cut.settings, outlet);
+                let mut work = Self::new(solver, Form::Packed(shape), cut.settings, outlet);
                 for run in runs {
                     let start = work.boards.len();
                     work.push_packed(&run.cells, shape);
@@ -74,9 +86,9 @@ impl Work {
         }
     }
 
-    fn new(form: Form, settings: Settings, outlet: Outlet) -> Self {
+    fn new(solver: Solver, form: Form, settings: Settings, outlet: Outlet) -> Self {
         let (boards, slot_of, malformed, ids) = Default::default();
-        Self { outlet, settings, boards, slot_of, malformed, form, ids }
+        Self { outlet, solver, settings, boards, slot_of, malformed, form, ids }
     }
 
     pub fn slots(&self) -> usize {
@@ -176,7 +188,7 @@ impl Work {
         let mut bytes = 0;
         for finished in results {
             bytes += FIXED_BYTES
-                + shape.cells()
+                + shape.cells() * (1 + usize::from(self.settings.canonical))
                 + columns.push(finished).map_or(0, Message::encoded_len);
             if bytes >= Reply::FULL {
                 break;

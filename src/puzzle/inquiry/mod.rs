@@ -1,0 +1,77 @@
+//! Answers what a setter asks about a board, by asking the solver about many boards like it.
+
+mod candidates;
+mod minimize;
+#[cfg(test)]
+mod tests;
+
+use std::time::Duration;
+
+pub(crate) use minimize::Minimized;
+
+use super::{Pause, Stopped, budget::Spent};
+use crate::{
+    board::{Board, Boards, Shape},
+    solver::{Answers, Cancelled, Limit, Options, Solver},
+};
+
+/// The questions about one board, and what is left of their budget.
+pub(crate) struct Inquiry<'a> {
+    solver: &'a Solver,
+    board: Board<'a>,
+    recursions_left: u64,
+    pause: Pause<'a>,
+    /// Those that have not been put yet.
+    questions: Boards,
+}
+
+impl<'a> Inquiry<'a> {
+    /// The most questions that are put at once.
+    pub const WAVE: usize = 64;
+
+    /// More than a wave's boards, marks and solutions take, for each cell.
+    pub const BYTES_PER_CELL: usize = 16 * Self::WAVE;
+
+    pub fn new(solver: &'a Solver, board: Board<'a>, recursions: u64, pause: Pause<'a>) -> Self {
+        Self { solver, board, recursions_left: recursions, pause, questions: Boards::new() }
+    }
+
+    /// How many questions to put together, when each answer might have spared some of the others.
+    /// Only the lanes solve that many for about the price of one.
+    fn together(&self, in_lanes: usize) -> usize {
+        if self.board.rules.is_none() && self.board.shape.side() <= 16 { in_lanes } else { 1 }
+    }
+
+    /// For each cell, the digits that its own clue and pencilmarks allow.
+    fn allowed(&self) -> Vec<u32> {
+        (0..self.board.cells.len()).map(|cell| self.board.allowed(cell)).collect()
+    }
+
+    /// Adds the question whether some grid keeps to `allowed`, but has one of `digits` in `cell`.
+    fn ask(&mut self, allowed: &mut [u32], cell: usize, digits: u32) {
+        let own = std::mem::replace(&mut allowed[cell], digits);
+        let cells = &[0; Shape::MAX_CELLS][..allowed.len()];
+        self.questions.push(Board { cells, marks: Some(allowed), ..self.board });
+        allowed[cell] = own;
+    }
+
+    /// Puts the questions. Each answer has one solution, or there is none.
+    fn answers(&mut self) -> Result<Answers, Spent> {
+        let (max_recursions, timeout) = (self.recursions_left, Duration::MAX);
+        let options = Options { solution_limit: 1, max_recursions, timeout, ..Options::DEFAULT };
+        let mut watch = || (self.pause)().map_err(|Stopped| Cancelled);
+        let answers = self.solver.solve_with(&self.questions, &options, &mut watch);
+        let answers = answers.map_err(|Cancelled| Spent::Time)?;
+        self.questions.clear();
+        for answer in answers.iter() {
+            let left = self.recursions_left.checked_sub(answer.stats.recursion_count);
+            self.recursions_left = match answer.limit {
+                None => left.ok_or(Spent::Recursions)?,
+                Some(Limit::Recursions) => return Err(Spent::Recursions),
+                Some(Limit::Time) => return Err(Spent::Time),
+                Some(Limit::Clauses) => return Err(Spent::Memory),
+            };
+        }
+        Ok(answers)
+    }
+}
