@@ -40,7 +40,7 @@ enum Command {
     Explain(explain::Args),
     /// Keep the first of each set of 4x4, 6x6 or 9x9 boards that are shuffles of one another
     ///
-    /// It holds about 100 bytes of memory for each board that it keeps, and for each in --against.
+    /// It holds about 130 bytes of memory for each board that it keeps, and for each in --against.
     Dedup(dedup::Args),
     /// Write shuffled copies of each board, with its answer if it has one
     Shuffle(shuffle::Args),

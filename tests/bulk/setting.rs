@@ -121,6 +121,7 @@ fn text_from_a_file_stays_text_in_a_page() {
 fn a_page_draws_a_rule_or_else_puts_it_in_words() {
     let board = r#"{"cells": "................", "rules": [
         {"kind": "cage", "cells": [0, 1], "value": 3}, {"kind": "cage", "cells": [4, 15], "value": 7},
+        {"kind": "sum", "cells": [1, 2, 3], "value": 9},
         {"kind": "thermometer", "cells": [8, 9]}, {"kind": "greater", "cells": [2, 12]}]}"#;
     let page = run(&["solve", "-f", "html"], board).stdout;
     let front = page.split("<h2>").next().unwrap();
@@ -128,5 +129,6 @@ fn a_page_draws_a_rule_or_else_puts_it_in_words() {
         assert_eq!(front.matches(&format!("class=\"{class}\"")).count(), 1, "{class}");
     }
     assert!(front.contains("<p>r2c1 r4c4: the digits must differ and add up to 7.</p>"), "{front}");
+    assert!(front.contains("<p>r1c2 r1c3 r1c4: the digits must add up to 9.</p>"));
     assert!(front.contains("<p>r1c3 r4c1: the first digit must be the larger.</p>"));
 }

@@ -1,13 +1,16 @@
-//! Compares generating with the `sudoku` crate, and rating with qqwing, by CPU time on Linux.
+//! Compares generating and canonical forms with the `sudoku` crate, and rating with qqwing, by CPU
+//! time on Linux.
 //!
 //! ```text
-//! puzzles SUDOKUD
+//! puzzles SUDOKUD [FILE]
 //! ```
 //!
 //! `sudokud` runs as a whole command with one worker, so its figures include the embedded daemon,
-//! gRPC and the output. Every run's output is checked, outside the timed part.
+//! gRPC and the output. With a file of unique 9x9 puzzles, it compares only the canonical forms, of
+//! those and of their solutions. Every run's output is checked, outside the timed part.
 
 use std::{
+    collections::HashSet,
     env,
     error::Error,
     fs::{self, File},
@@ -22,14 +25,19 @@ use sudoku::{Sudoku, Symmetry};
 const RUNS: usize = 5;
 const GENERATED: usize = 20_000;
 const RATED: usize = 20_000;
+/// How often sudokud is given each board for its form, so that a run takes many ticks.
+const REPEATS: u32 = 8;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 fn main() -> Result<()> {
-    let sudokud = env::args().nth(1).ok_or("usage: puzzles SUDOKUD")?;
+    let sudokud = env::args().nth(1).ok_or("usage: puzzles SUDOKUD [FILE]")?;
     let folder = env::temp_dir().join(format!("sudokud-puzzles-{}", process::id()));
     fs::create_dir(&folder)?;
-    let compared = generating(&sudokud, &folder).and_then(|()| rating(&sudokud, &folder));
+    let compared = match env::args().nth(2) {
+        Some(file) => canonical_forms(&sudokud, &file, &folder),
+        None => generating(&sudokud, &folder).and_then(|()| rating(&sudokud, &folder)),
+    };
     fs::remove_dir_all(&folder)?;
     compared
 }
@@ -79,6 +87,39 @@ fn rating(sudokud: &str, folder: &Path) -> Result<()> {
         }
         Ok([ours, theirs])
     })
+}
+
+/// The command also solves each board, so its time without `--canonical` is taken off.
+fn canonical_forms(sudokud: &str, file: &str, folder: &Path) -> Result<()> {
+    let text = fs::read_to_string(file)?;
+    let puzzles: Vec<_> =
+        text.lines().filter_map(|line| Sudoku::from_str_line(line).ok()).collect();
+    let grids = puzzles.iter().filter_map(|puzzle| puzzle.solution()).collect();
+    for (job, mut boards) in [("forms of puzzles", puzzles), ("forms of grids", grids)] {
+        // A file may be in a canonical order already.
+        boards.iter_mut().for_each(Sudoku::shuffle);
+        let input = folder.join("boards.txt");
+        let lines: String =
+            boards.iter().map(|board| format!("{}\n", board.to_str_line())).collect();
+        fs::write(&input, lines.repeat(REPEATS as usize))?;
+        compare(job, "sudoku crate", boards.len(), |_| {
+            let solve = |args| timed(sudokud, args, File::open(&input)?.into(), folder);
+            let ((plain, _), (with_forms, results)) =
+                (solve("solve")?, solve("solve --canonical")?);
+            let start = clock_gettime(ClockId::ThreadCPUTime);
+            let forms: Vec<_> = boards.iter().map(Sudoku::canonicalized).collect();
+            let theirs = (clock_gettime(ClockId::ThreadCPUTime) - start).try_into()?;
+            // The crate's form is another, but must part the boards into as many classes.
+            let their_classes: HashSet<_> = forms.iter().flatten().map(|(form, _)| form).collect();
+            let our_classes: HashSet<_> =
+                results.lines().filter_map(|line| line.split("canonical=").nth(1)).collect();
+            if our_classes.len() != their_classes.len() {
+                return Err("the classes differ".into());
+            }
+            Ok([with_forms.saturating_sub(plain) / REPEATS, theirs])
+        })?;
+    }
+    Ok(())
 }
 
 /// The column of difficulties, in qqwing's four classes.

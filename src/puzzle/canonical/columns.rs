@@ -49,6 +49,19 @@ impl Columns {
         self.order[position].into()
     }
 
+    pub fn ties(&self) -> u16 {
+        self.ties
+    }
+
+    /// A row in the present order, with the present labels. An unseen digit is above all labels.
+    pub fn preview(&self, row: &Row) -> Row {
+        self.order.map(|column| match usize::from(row[usize::from(column)]) {
+            0 => 0,
+            digit if self.home[digit] == UNSEEN => 0x10 + digit as u8,
+            digit => self.offset[digit].wrapping_add(self.position[usize::from(self.home[digit])]),
+        })
+    }
+
     /// The position after the last that is tied with this one.
     #[inline(always)]
     pub fn end_of_tie(&self, position: usize) -> usize {

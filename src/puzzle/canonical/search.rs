@@ -1,11 +1,14 @@
 //! Finds the smallest form a row at a time, keeping every arrangement that gives the rows so far.
 
-use std::{mem, ops::Range};
+use std::{collections::HashSet, mem, ops::Range};
 
 use super::{MAX_SIDE, Row, columns::Columns, opening};
 
 /// A row of the form, with four bits for each label and the first on top.
 pub(super) type Packed = u64;
+
+/// Only a highly symmetric board has more leaders than this.
+const CROWD: usize = 128;
 
 /// The board as it is, or transposed.
 #[derive(Default)]
@@ -47,6 +50,20 @@ impl Leaders {
         }
         self.arrangements.push(arrangement);
     }
+
+    /// Keeps one of each set of arrangements that leave the same rows to come. Bands that repeat
+    /// their own digits would otherwise multiply one another's ties.
+    #[cold]
+    fn merge_alike(&mut self, views: &[View]) {
+        let mut futures = HashSet::new();
+        self.arrangements.retain(|&Arrangement { columns, view, blank_stacks, taken, due }| {
+            let mut rows = views[usize::from(view)].rows;
+            for (r, row) in rows.iter_mut().enumerate() {
+                *row = if taken >> r & 1 == 1 { Row::default() } else { columns.preview(row) };
+            }
+            futures.insert((rows, columns.ties(), blank_stacks, taken, due))
+        });
+    }
 }
 
 /// For boxes of `R` rows and `C` columns.
@@ -73,6 +90,9 @@ impl<const R: usize, const C: usize> Search<'_, R, C> {
             Self::begin(&views[..1 + usize::from(R == C)], &mut leaders);
         }
         for labels in rows {
+            if leaders.arrangements.len() > CROWD {
+                leaders.merge_alike(&views);
+            }
             mem::swap(&mut before, &mut leaders);
             leaders.row = Packed::MAX;
             for arrangement in &before.arrangements {

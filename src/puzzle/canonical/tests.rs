@@ -117,6 +117,21 @@ fn symmetric_boards_keep_their_forms() {
 }
 
 #[test]
+fn a_board_whose_bands_tie_in_many_ways_keeps_its_form() {
+    let cell = |cell: usize| {
+        let (row, column) = (cell / 9, cell % 9);
+        if row / 3 + column / 3 == 2 { (row / 3 * 3 + (row + column) % 3) as u8 + 1 } else { 0 }
+    };
+    let cells: Vec<_> = (0..81).map(cell).collect();
+    for seed in 0..5 {
+        assert_eq!(
+            form(Shape::CLASSIC, &Shuffle::new(Shape::CLASSIC, &[seed]).cells(&cells)),
+            cells
+        );
+    }
+}
+
+#[test]
 fn other_boards_say_why_they_have_no_form() {
     let blank = |shape: &str, cells| Board::new(shape.parse().unwrap(), &[0; 256][..cells]);
     assert_eq!(canonical_form(blank("2x4", 64)), Err(Formless::Size));

@@ -1,4 +1,4 @@
-//! Rules as setters draw them. One that has no usual drawing is put in words.
+//! Rules as setters draw them. One that has no usual drawing, or no room for it, is put in words.
 
 use super::pen::{Pen, Place, Point, middle};
 use crate::board::{Rule, RuleKind, Rules};
@@ -18,6 +18,9 @@ pub(super) struct Markings {
     side: i32,
     /// The cells of the extra regions that are shaded.
     shaded: Vec<Place>,
+    caged: Vec<Place>,
+    /// Where there is a sign already.
+    signed: Vec<Point>,
 }
 
 impl Markings {
@@ -69,23 +72,26 @@ impl Markings {
             Cage if rule.value == 0 => self.cage("cage", places, 0).then_some("Cage")?,
             Cage => self.cage("cage", places, rule.value).then_some("Cage with a number")?,
             Sum if matches!(rule.value, 5 | 10) && between(places).is_some() => {
+                let at = self.claim(between(places)?)?;
                 let letter = if rule.value == 5 { "V" } else { "X" };
-                self.signs.circle("badge", between(places)?, 0.19);
-                self.signs.label("sign", between(places)?, letter);
+                self.signs.circle("badge", at, 0.19);
+                self.signs.label("sign", at, letter);
                 value = shown(rule);
                 letter
             }
-            Sum if self.point_along_diagonal(places, rule.value) => {
+            Sum if self.point_along_diagonal(places, rule.value)
+                || self.point_along_diagonal(&reversed(places), rule.value) =>
+            {
                 "Diagonal from an arrow outside"
             }
             Sum => self.cage("sum", places, rule.value).then_some("Dotted cage")?,
             Consecutive => self.dot("white", places).then_some("White dot")?,
             Double => self.dot("black", places).then_some("Black dot")?,
             Greater => {
-                let (at, from) = (between(places)?, middle(places[0]));
+                let (at, from) = (self.claim(between(places)?)?, middle(places[0]));
                 self.signs.circle("badge", at, 0.15);
                 self.signs.lines("sign", [chevron(towards(at, from, -0.07), from, 0.2)]);
-                "At a sign's open end, and then its point"
+                "Sign, read from its open end"
             }
             Even => {
                 places.iter().for_each(|&place| self.shading.shade(place, 0.12));
@@ -97,16 +103,20 @@ impl Markings {
             }
             Sandwich => {
                 let ((row, column), is_row) = (*places.iter().min()?, places[0].0 == places[1].0);
-                self.outside(if is_row { (row, -1) } else { (-1, column) }, rule.value);
+                let at = self.claim(middle(if is_row { (row, -1) } else { (-1, column) }))?;
+                self.outside(at, rule.value);
                 "Number beside a row or column"
             }
             Quad => {
                 let (row, column) = *places.iter().min()?;
                 let square = [(row, column + 1), (row + 1, column), (row + 1, column + 1)];
-                if places.len() != 4 || !square.iter().all(|place| places.contains(place)) {
+                if places.len() != 4
+                    || rule.digits.len() > 4
+                    || !square.iter().all(|place| places.contains(place))
+                {
                     return None;
                 }
-                let (y, x) = (row as f32 + 1.0, column as f32 + 1.0);
+                let (y, x) = self.claim((row as f32 + 1.0, column as f32 + 1.0))?;
                 self.signs.circle("white", (y, x), 0.3);
                 for (digits, line) in rule.digits.chunks(2).zip([0.0, 0.24]) {
                     let top = if rule.digits.len() > 2 { y - 0.12 } else { y };
@@ -170,11 +180,11 @@ impl Markings {
         fits
     }
 
-    /// Outlines a cage, if it is in one piece. A total of 0 is not shown.
+    /// Outlines a cage, if it is in one piece and overlaps no other. A total of 0 is not shown.
     fn cage(&mut self, class: &str, places: &[Place], total: u32) -> bool {
-        let Some(&(row, column)) = places.iter().min().filter(|_| is_one_piece(places)) else {
-            return false;
-        };
+        let fits = is_one_piece(places) && places.iter().all(|place| !self.caged.contains(place));
+        let Some(&(row, column)) = places.iter().min().filter(|_| fits) else { return false };
+        self.caged.extend(places);
         self.lines.outline(class, places, CAGE_INSET);
         if total > 0 {
             self.signs.label("label total", (row as f32 + 0.19, column as f32 + 0.07), total);
@@ -183,7 +193,8 @@ impl Markings {
     }
 
     fn dot(&mut self, class: &str, places: &[Place]) -> bool {
-        between(places).map(|at| self.signs.circle(class, at, 0.12)).is_some()
+        let at = between(places).and_then(|at| self.claim(at));
+        at.map(|at| self.signs.circle(class, at, 0.12)).is_some()
     }
 
     /// Points at the cells from outside, if they make a diagonal from edge to edge.
@@ -194,7 +205,8 @@ impl Markings {
         let is_inside = |(row, column): Place| row.min(column) >= 0 && row.max(column) < self.side;
         let is_diagonal = (down.abs(), across.abs()) == (1, 1)
             && (0..).map(nth).take_while(|&place| is_inside(place)).eq(places.iter().copied())
-            && !is_inside(nth(-1));
+            && !is_inside(nth(-1))
+            && self.claim(middle(nth(-1))).is_some();
         if is_diagonal {
             let (from, to) = (middle(nth(-1)), middle(first));
             let tip = towards(from, to, 0.62);
@@ -202,14 +214,19 @@ impl Markings {
                 "sign",
                 [&[towards(from, to, 0.36), tip][..], &chevron(tip, from, 0.13)].map(<[_]>::to_vec),
             );
-            self.outside(nth(-1), total);
+            self.outside(from, total);
         }
         is_diagonal
     }
 
-    fn outside(&mut self, place: Place, value: u32) {
+    /// Takes a spot for a sign, if it is free.
+    fn claim(&mut self, at: Point) -> Option<Point> {
+        (!self.signed.contains(&at)).then(|| self.signed.push(at)).map(|()| at)
+    }
+
+    fn outside(&mut self, at: Point, value: u32) {
         self.needs_margin = true;
-        self.signs.label("outside", middle(place), value);
+        self.signs.label("outside", at, value);
     }
 }
 
@@ -220,6 +237,10 @@ fn shown(rule: Rule<'_>) -> String {
 
 fn listed(digits: &[u8], separator: &str) -> String {
     digits.iter().map(u8::to_string).collect::<Vec<_>>().join(separator)
+}
+
+fn reversed(places: &[Place]) -> Vec<Place> {
+    places.iter().rev().copied().collect()
 }
 
 fn distance(a: Place, b: Place) -> i32 {

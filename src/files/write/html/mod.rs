@@ -35,6 +35,7 @@ pub(super) fn puzzle(
 
 fn figure(subject: &Subject<'_>, caption: &str, svg: &str, legend: &[String], out: &mut Vec<u8>) {
     let size = match subject.shape.map_or(0, |shape| shape.side()) {
+        ..=10 if !legend.is_empty() => "ruled",
         ..=10 => "small",
         11..=16 => "large",
         _ => "huge",
