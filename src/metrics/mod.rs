@@ -44,11 +44,13 @@ pub(crate) enum Rejection {
     Memory,
     Displaced,
     NotGrpc,
+    Origin,
+    Host,
 }
 
 impl Rejection {
     /// The labels, in the order of the variants.
-    const REASONS: [&str; 14] = [
+    const REASONS: [&str; 16] = [
         "unary_calls",
         "streams",
         "probes",
@@ -63,6 +65,8 @@ impl Rejection {
         "memory",
         "displaced",
         "not_grpc",
+        "origin",
+        "host",
     ];
 }
 

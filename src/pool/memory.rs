@@ -35,6 +35,8 @@ pub(crate) enum Stage {
     Trial,
     /// A slow search for as long as it takes.
     Search,
+    /// A reply as it is turned into JSON, and until it is read.
+    Json,
 }
 
 impl Stage {
@@ -46,7 +48,7 @@ impl Stage {
             Self::Request => 8,
             Self::Unpacked => 7,
             Self::Boards => 6,
-            Self::Trial => 2,
+            Self::Trial | Self::Json => 2,
         }
     }
 }
@@ -60,7 +62,7 @@ pub(crate) struct Memory {
 #[derive(Default)]
 struct Ledger {
     used: usize,
-    by_stage: [usize; Stage::Search as usize + 1],
+    by_stage: [usize; Stage::Json as usize + 1],
     /// In order of arrival. A call has a few at most, so the quotas on calls bound this.
     waiting: Vec<Waiter>,
 }

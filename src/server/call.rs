@@ -6,7 +6,7 @@
 
 use std::{future::pending, sync::Arc, time::Instant};
 
-use futures_util::StreamExt;
+use futures_util::{StreamExt, future::BoxFuture};
 use http::{HeaderMap, request::Parts};
 use tokio::{
     sync::Semaphore,
@@ -21,8 +21,8 @@ use super::{
     operations::{ROUTES, Route},
     policy::{Kind, Pass, Record, Terms, Visit},
     sizing::CALL_BYTES,
-    stream::Caller,
-    transport::{Failure, Gone, Inbox, Outbox, Reading, Requests, SizeLimit, headers},
+    stream::{Caller, Replies},
+    transport::{Failure, Gone, Inbox, Outbox, Output, Reading, Requests, SizeLimit, headers},
 };
 use crate::metrics::{Method, Rejection};
 
@@ -61,8 +61,11 @@ pub(super) struct Arrival {
     pub outbox: Outbox,
 }
 
+/// A method that has been given its input.
+pub(super) type Started = BoxFuture<'static, Result<Replies, Failure>>;
+
 pub(super) struct Calls {
-    daemon: Arc<Daemon>,
+    pub daemon: Arc<Daemon>,
     /// Places for calls that have ended, and whose clients have yet to read up to the status.
     lingering: Semaphore,
 }
@@ -75,13 +78,37 @@ impl Calls {
         Arc::new(Self { lingering: Semaphore::new(daemon.limits.max_streams), daemon })
     }
 
+    /// Serves a call that comes as gRPC.
     pub async fn serve(self: Arc<Self>, Arrival { visit, head, inbox, mut outbox }: Arrival) {
-        let daemon = &self.daemon;
         if let Err(not_grpc) = headers::check_grpc(&head.method, &head.headers) {
-            daemon.metrics.reject(Rejection::NotGrpc);
+            self.daemon.metrics.reject(Rejection::NotGrpc);
             return outbox.turn_away(not_grpc);
         }
         let _busy = visit.activity.busy();
+        let start = |route: &Route, caller, reading| {
+            (route.handler)(caller, Requests::new(inbox.clone(), reading))
+        };
+        let Ok(status) = self.run(&visit, &head, inbox.fill(), start, &mut outbox).await else {
+            return;
+        };
+        if !outbox.is_blocked() || self.linger(&inbox, &mut outbox).await {
+            outbox.finish(&status);
+        } else {
+            outbox.abandon();
+        }
+    }
+
+    /// Admits, runs and records a call of any protocol, and gives the status that is left to send.
+    /// `broken` resolves if the client breaks the request off.
+    pub async fn run(
+        &self,
+        visit: &Visit,
+        head: &Parts,
+        broken: impl Future<Output = ()>,
+        start: impl FnOnce(&'static Route, Caller, Reading) -> Started,
+        output: &mut impl Output,
+    ) -> Result<Status, Gone> {
+        let daemon = &self.daemon;
         let route = Route::find(head.uri.path());
         let (method, kind) =
             route.map_or((UNKNOWN, Kind::Unary), |route| (route.method, route.kind));
@@ -92,18 +119,17 @@ impl Calls {
             .and_then(|route| {
                 Ok((
                     route,
-                    daemon.gate.admit(&visit, &head.headers, self.terms(route), &mut record)?,
+                    daemon.gate.admit(visit, &head.headers, self.terms(route), &mut record)?,
                 ))
             });
         let ending = match &admitted {
             Err(failure) => Err(Failure::clone(failure).into()),
             Ok((route, pass)) => {
                 let (deadline, span) = (record.deadline(), record.span());
-                let relay =
-                    self.relay(route, pass, &head.headers, &inbox, &mut outbox, &mut record);
+                let relay = self.relay(route, pass, &head.headers, start, output, &mut record);
                 tokio::select! {
                     biased;
-                    () = inbox.fill() => Err(End::Gone),
+                    () = broken => Err(End::Gone),
                     status = passed(deadline) => Err(status.into()),
                     failure = pass.lost() => Err(failure.into()),
                     () = daemon.closing.cancelled() => Err(Failure::shutting_down().into()),
@@ -111,16 +137,10 @@ impl Calls {
                 }
             }
         };
-        let status = match ending {
-            Ok(()) => record.close(Ok(())),
-            Err(End::Failed(failure)) => record.close(Err(failure)),
-            Err(End::Gone) => return,
-        };
-        drop(admitted);
-        if !outbox.is_blocked() || self.linger(&inbox, &mut outbox).await {
-            outbox.finish(&status);
-        } else {
-            outbox.abandon();
+        match ending {
+            Ok(()) => Ok(record.close(Ok(()))),
+            Err(End::Failed(failure)) => Ok(record.close(Err(failure))),
+            Err(End::Gone) => Err(Gone),
         }
     }
 
@@ -139,11 +159,11 @@ impl Calls {
     /// Runs the method and sends its replies.
     async fn relay(
         &self,
-        route: &Route,
+        route: &'static Route,
         Pass { account, activity, .. }: &Pass,
         headers: &HeaderMap,
-        inbox: &Inbox,
-        outbox: &mut Outbox,
+        start: impl FnOnce(&'static Route, Caller, Reading) -> Started,
+        output: &mut impl Output,
         record: &mut Record,
     ) -> Result<(), End> {
         let (limits, is_stream) = (&self.daemon.limits, route.kind == Kind::Stream);
@@ -161,17 +181,16 @@ impl Calls {
             account: account.clone(),
             activity: activity.clone(),
         };
-        let started = (route.handler)(caller, Requests::new(inbox.clone(), reading));
-        let mut replies = outbox.while_wanted(started).await??;
-        outbox.begin()?;
-        while let Some(reply) = outbox.while_wanted(replies.next()).await?.transpose()? {
+        let mut replies = while_wanted(output, start(route, caller, reading)).await??;
+        output.begin()?;
+        while let Some(reply) = while_wanted(output, replies.next()).await?.transpose()? {
             let is_bulk = reply.messages.len() >= BULK_BYTES;
             record.sent(reply.boards, &reply.counts);
-            outbox.send(reply.messages)?;
+            output.send(reply.messages)?;
             if is_bulk {
                 yield_now().await;
             }
-            timeout(limits.stall_timeout, outbox.flush()).await.map_err(|_| {
+            timeout(limits.stall_timeout, output.flush()).await.map_err(|_| {
                 let cause = "the results went unread; send and receive at the same time";
                 Failure::stalled(limits.stall_timeout, cause)
             })??;
@@ -188,6 +207,15 @@ impl Calls {
             () = inbox.discard() => false,
             () = sleep(self.daemon.limits.stall_timeout) => false,
         }
+    }
+}
+
+/// Waits for `work`, unless the client leaves first.
+async fn while_wanted<F: Future>(output: &mut impl Output, work: F) -> Result<F::Output, Gone> {
+    tokio::select! {
+        biased;
+        () = output.gone() => Err(Gone),
+        done = work => Ok(done),
     }
 }
 

@@ -4,6 +4,7 @@ use std::{num::NonZero, path::PathBuf, thread, time::Duration};
 
 use clap::{Args, builder::RangedU64ValueParser};
 
+use super::policy::Origin;
 use crate::{pool::Admission, solver::InstructionSet};
 
 #[derive(Clone, Debug, Args)]
@@ -25,6 +26,14 @@ pub(crate) struct Config {
         default_value = "127.0.0.1:9464"
     )]
     pub metrics_listen: String,
+
+    /// Where to serve JSON, gRPC-Web and the console, or "off"
+    #[arg(long, env = "SUDOKUD_HTTP_LISTEN", value_name = "HOST:PORT", default_value = "off")]
+    pub http_listen: String,
+
+    /// Let pages from this origin, such as https://app.example.com, call --http-listen; may repeat
+    #[arg(long, env = "SUDOKUD_HTTP_ALLOW_ORIGIN", value_name = "ORIGIN", value_delimiter = ',')]
+    pub http_allow_origin: Vec<Origin>,
 
     #[command(flatten)]
     pub engine: Engine,
@@ -108,7 +117,7 @@ pub(crate) struct Limits {
     #[arg(long, env = "SUDOKUD_KEEPALIVE", value_name = "TIME", default_value = "60s", value_parser = time)]
     pub keepalive: Duration,
 
-    /// Close a connection whose TLS handshake or HTTP/2 preface takes longer than this
+    /// Close a connection whose TLS handshake, HTTP/2 preface or HTTP/1 request takes longer
     #[arg(long, env = "SUDOKUD_HANDSHAKE_TIMEOUT", value_name = "TIME", default_value = "10s", value_parser = time)]
     pub handshake_timeout: Duration,
 }

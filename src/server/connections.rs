@@ -12,11 +12,29 @@ use tokio_util::task::TaskTracker;
 use super::{
     call::{Arrival, Calls},
     daemon::Daemon,
-    policy::Visit,
+    policy::{Origins, Visit},
     sizing::CONNECTION_BYTES,
     transport::{Gather, Settings, next_socket},
+    web::Web,
 };
 use crate::metrics::Rejection;
+
+/// What a listener serves.
+#[derive(Clone)]
+pub(super) enum Port {
+    Grpc,
+    Http(Arc<Origins>),
+}
+
+impl Port {
+    /// Their names in a TLS handshake.
+    fn protocols(&self) -> &'static [&'static str] {
+        match self {
+            Self::Grpc => &["h2"],
+            Self::Http(_) => &["http/1.1", "http/1.0"],
+        }
+    }
+}
 
 #[derive(Clone)]
 pub(super) struct Connections {
@@ -31,17 +49,18 @@ impl Connections {
     }
 
     /// Serves each connection on a task of its own, until the drain closes the listener.
-    pub async fn accept(self, listener: TcpListener) {
+    pub async fn accept(self, listener: TcpListener, port: Port) {
         let draining = &self.daemon.draining;
         while let Some((socket, peer)) = draining.run_until_cancelled(next_socket(&listener)).await
         {
             let (this, visit) = (self.clone(), Arc::new(self.daemon.gate.visit(Some(peer))));
+            let port = port.clone();
             self.open.spawn(async move {
                 let Daemon { metrics, memory, .. } = &*this.daemon;
                 let _memory = memory.set_aside(CONNECTION_BYTES);
                 metrics.open_connections.inc();
                 tokio::select! {
-                    () = this.shake_hands(socket, &visit) => {}
+                    () = this.shake_hands(socket, port, &visit) => {}
                     () = visit.overstayed(|reason| metrics.reject(reason)) => {}
                 }
                 metrics.open_connections.dec();
@@ -51,7 +70,7 @@ impl Connections {
 
     /// Serves a connection that comes from no socket.
     pub async fn serve_in_process(self, io: impl AsyncRead + AsyncWrite + Unpin) {
-        self.serve(io, &Arc::new(self.daemon.gate.visit(None))).await;
+        self.serve_grpc(io, &Arc::new(self.daemon.gate.visit(None))).await;
     }
 
     /// Resolves when no connection is open. Call it only in the drain.
@@ -60,16 +79,16 @@ impl Connections {
         self.open.wait().await;
     }
 
-    async fn shake_hands(&self, socket: TcpStream, visit: &Arc<Visit>) {
-        let Some(tls) = self.daemon.tls() else {
-            return self.serve(Gather::new(socket), visit).await;
+    async fn shake_hands(&self, socket: TcpStream, port: Port, visit: &Arc<Visit>) {
+        let Some(tls) = self.daemon.tls(port.protocols()) else {
+            return self.serve(socket, port, visit).await;
         };
         let cause = match timeout(self.daemon.limits.handshake_timeout, tls.accept(socket)).await {
             Ok(Ok(socket)) => {
                 if let Some([certificate, ..]) = socket.get_ref().1.peer_certificates() {
                     visit.certify(certificate);
                 }
-                return self.serve(Gather::new(socket), visit).await;
+                return self.serve(socket, port, visit).await;
             }
             // A load balancer's TCP check connects and leaves.
             Ok(Err(error)) if error.kind() == ErrorKind::UnexpectedEof => return,
@@ -84,8 +103,23 @@ impl Connections {
         );
     }
 
-    async fn serve(&self, io: impl AsyncRead + AsyncWrite + Unpin, visit: &Arc<Visit>) {
-        let Daemon { limits, sizing, gate, draining, .. } = &*self.daemon;
+    async fn serve(&self, io: impl AsyncRead + AsyncWrite + Unpin, port: Port, visit: &Arc<Visit>) {
+        match port {
+            Port::Grpc => self.serve_grpc(Gather::new(io), visit).await,
+            Port::Http(origins) => {
+                let web = Web { calls: Arc::clone(&self.calls), origins, visit: Arc::clone(visit) };
+                // Boxed, so that a gRPC connection's task has no room to keep for it.
+                Box::pin(web.serve(io, self.go_away(visit))).await;
+            }
+        }
+    }
+
+    async fn go_away(&self, visit: &Visit) {
+        self.daemon.draining.run_until_cancelled(visit.asked_to_leave()).await;
+    }
+
+    async fn serve_grpc(&self, io: impl AsyncRead + AsyncWrite + Unpin, visit: &Arc<Visit>) {
+        let Daemon { limits, sizing, gate, .. } = &*self.daemon;
         let settings = Settings {
             stream_window: sizing.stream_window,
             // A call past its quota is refused by name, and does not wait unseen in the client.
@@ -93,13 +127,10 @@ impl Connections {
             handshake_timeout: limits.handshake_timeout,
             keepalive: limits.keepalive,
         };
-        let go_away = async {
-            draining.run_until_cancelled(visit.asked_to_leave()).await;
-        };
         let start = |head, inbox, outbox| {
             let arrival = Arrival { visit: Arc::clone(visit), head, inbox, outbox };
             tokio::spawn(Arc::clone(&self.calls).serve(arrival));
         };
-        settings.serve(io, visit.peer, go_away, start).await;
+        settings.serve(io, visit.peer, self.go_away(visit), start).await;
     }
 }

@@ -38,7 +38,7 @@ pub(super) struct Daemon {
     /// Cancelled when the drain is over. Calls that are still open then end at once.
     pub closing: CancellationToken,
     security: Security,
-    tls: Mutex<Option<TlsAcceptor>>,
+    tls: Mutex<Option<Tls>>,
 }
 
 impl Daemon {
@@ -86,8 +86,9 @@ impl Daemon {
         Settings::new(options.unwrap_or_default(), self.limits.max_timeout)
     }
 
-    pub fn tls(&self) -> Option<TlsAcceptor> {
-        lock(&self.tls).clone()
+    /// If the daemon has TLS, its side of a handshake that offers these protocols.
+    pub fn tls(&self, protocols: &[&str]) -> Option<TlsAcceptor> {
+        lock(&self.tls).as_ref().map(|tls| tls.acceptor(protocols))
     }
 
     /// Reads the certificates and the tokens again. Whichever has a bad file stays as it was.
@@ -117,6 +118,6 @@ impl Daemon {
 
     fn present(&self, tls: Tls) {
         self.metrics.certificate_expiry.set(tls.expiry);
-        *lock(&self.tls) = Some(tls.acceptor);
+        *lock(&self.tls) = Some(tls);
     }
 }

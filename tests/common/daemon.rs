@@ -30,6 +30,8 @@ pub struct Daemon {
     pub address: String,
     /// `HOST:PORT` of `/metrics`.
     pub metrics_address: String,
+    /// `HOST:PORT` of `--http-listen`.
+    pub http_address: Option<String>,
     log: Arc<Mutex<String>>,
     log_reader: Option<JoinHandle<()>>,
 }
@@ -66,13 +68,14 @@ impl Daemon {
             .split(['"', ' ', '='])
             .filter(|word| word.parse::<std::net::SocketAddr>().is_ok());
         let [address, metrics_address] = [(); 2].map(|()| addresses.next().unwrap().to_owned());
+        let http_address = addresses.next().map(str::to_owned);
 
         let log = Arc::new(Mutex::new(log));
         let kept = Arc::clone(&log);
         let log_reader = thread::spawn(move || {
             lines.for_each(|line| *kept.lock().unwrap() += &format!("{line}\n"))
         });
-        Self { child, address, metrics_address, log, log_reader: Some(log_reader) }
+        Self { child, address, metrics_address, http_address, log, log_reader: Some(log_reader) }
     }
 
     pub fn pid(&self) -> u32 {

@@ -10,6 +10,7 @@ mod clients;
 mod connections;
 mod deadlines;
 mod deploy;
+mod http;
 mod limits;
 mod logs;
 mod memory;

@@ -17,6 +17,8 @@ fn each_mistake_is_one_line_that_names_it() {
     let cases: [(&str, &[&str]); _] = [
         (&format!("serve --listen={taken}"), &["(--listen)", &taken, "in use"]),
         (&format!("serve --metrics-listen={taken}"), &["(--metrics-listen)", &taken, "in use"]),
+        (&format!("serve --http-listen={taken}"), &["(--http-listen)", &taken, "in use"]),
+        ("serve --http-allow-origin=*", &["--http-allow-origin", "SCHEME://HOST"]),
         ("serve --listen=50051", &["cannot listen on 50051 (--listen)"]),
         ("serve --wokers=2", &["--wokers", "--workers"]),
         ("serve --workers=0", &["--workers", "1..=4096"]),

@@ -108,6 +108,10 @@ impl Route {
         self.method.service != HEALTH
     }
 
+    pub fn is_unary(&self) -> bool {
+        self.method.kind == UNARY
+    }
+
     /// Whether requests may come while responses go.
     pub fn is_two_way(&self) -> bool {
         self.method.kind == BIDI_STREAM

@@ -2,6 +2,7 @@
 
 mod clients;
 mod gate;
+mod origins;
 mod quota;
 mod record;
 mod roster;
@@ -16,6 +17,7 @@ use std::{
 
 pub(super) use self::{
     gate::{Gate, Kind, Pass, Terms},
+    origins::{Origin, Origins},
     quota::{Activity, Busy},
     record::Record,
     tls::Tls,

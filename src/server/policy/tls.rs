@@ -20,7 +20,7 @@ use super::{File, FileError};
 use crate::server::config::Security;
 
 pub(crate) struct Tls {
-    pub acceptor: TlsAcceptor,
+    config: ServerConfig,
     /// The Unix time at which the first certificate of the chain expires.
     pub expiry: i64,
     /// Names the certificate, if that time has passed.
@@ -54,19 +54,24 @@ impl Tls {
                     .map_err(|error| authorities.error(error))?
             }
         };
-        let mut config = ServerConfig::builder_with_provider(provider)
+        let config = ServerConfig::builder_with_provider(provider)
             .with_safe_default_protocol_versions()
             .and_then(|builder| {
                 builder.with_client_cert_verifier(verifier).with_single_cert(certificates, secret)
             })
             .map_err(|error| chain.error(format!("it does not go with --tls-key: {error}")))?;
-        config.alpn_protocols = vec![b"h2".to_vec()];
 
         let end = SystemTime::UNIX_EPOCH + Duration::from_secs(expiry.max(0) as u64);
         let expired = (end < SystemTime::now()).then(|| {
             chain.error(format!("it expired at {}", humantime::format_rfc3339_seconds(end)))
         });
-        Ok(Some(Self { acceptor: Arc::new(config).into(), expiry, expired }))
+        Ok(Some(Self { config, expiry, expired }))
+    }
+
+    pub fn acceptor(&self, protocols: &[&str]) -> TlsAcceptor {
+        let mut config = self.config.clone();
+        config.alpn_protocols = protocols.iter().map(|name| name.as_bytes().to_vec()).collect();
+        Arc::new(config).into()
     }
 }
 

@@ -66,7 +66,7 @@ impl Caller {
     }
 
     /// Has the pool repeat `step` until it says that it is done, and then `conclude`.
-    async fn finish<S: Send + 'static, T: Send + 'static>(
+    pub async fn finish<S: Send + 'static, T: Send + 'static>(
         &self,
         state: S,
         step: fn(&mut S) -> Result<bool, Failure>,

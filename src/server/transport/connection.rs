@@ -6,11 +6,11 @@ use bytes::Bytes;
 use h2::{Ping, PingPong, server::Builder};
 use http::request::Parts;
 use tokio::{
-    io::{self, AsyncRead, AsyncWrite},
+    io::{AsyncRead, AsyncWrite},
     time::{sleep, timeout},
 };
 
-use super::{Inbox, Outbox};
+use super::{Inbox, MAX_HEADER_BYTES, Outbox, part};
 
 /// The streams' windows and the quotas bound memory, so this is the largest that HTTP/2 allows:
 /// it takes 4,096 stalled streams to starve the other calls on their connection.
@@ -25,15 +25,10 @@ const SEND_BUFFER_BYTES: usize = 512 << 10;
 
 /// A connection keeps a buffer for its largest frame.
 const MAX_FRAME_BYTES: u32 = 64 << 10;
-const MAX_HEADER_BYTES: u32 = 16 << 10;
 
 /// A connection is closed when this many calls that its client has reset wait to be accepted, or
 /// when this many have broken the protocol.
 const MAX_RESETS: usize = 1024;
-
-/// How long the input of a finished connection is still taken. Closing a socket on which bytes
-/// arrive resets it, and the client would lose the results that it has yet to read.
-const PARTING_TIME: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Copy)]
 pub(crate) struct Settings {
@@ -67,7 +62,7 @@ impl Settings {
         let ended = self.accept_calls(&mut io, go_away, start).await;
         let peer = peer.map(tracing::field::display);
         match ended {
-            Ok(()) => drop(timeout(PARTING_TIME, io::copy(&mut io, &mut io::sink())).await),
+            Ok(()) => part(io).await,
             Err(Broken::Http(error)) if !(error.is_go_away() && error.is_library()) => {
                 tracing::debug!(peer, cause = error.to_string(), "connection lost");
             }

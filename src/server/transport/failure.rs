@@ -42,6 +42,13 @@ impl Failure {
         Self::refused(Rejection::Stalled, Status::resource_exhausted(message))
     }
 
+    /// How an HTTP/1 request ends whose head, or body, takes longer than `allowed`.
+    pub fn too_slow(allowed: Duration) -> Self {
+        let limit = humantime::format_duration(allowed);
+        let message = format!("the request did not arrive within {limit} (handshake_timeout)");
+        Self::refused(Rejection::Stalled, Status::resource_exhausted(message))
+    }
+
     /// How the drain ends a call.
     pub fn shutting_down() -> Self {
         Status::unavailable("the daemon is shutting down: send what is unanswered again").into()

@@ -11,9 +11,14 @@ use super::message::Encoding;
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct NotGrpc(pub StatusCode);
 
-pub(crate) fn check_grpc(method: &Method, headers: &HeaderMap) -> Result<(), NotGrpc> {
+/// A request's content type, without its parameters.
+pub(crate) fn content_type(headers: &HeaderMap) -> &str {
     let content_type = headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok());
-    let kind = content_type.and_then(|value| value.split(';').next()).unwrap_or_default().trim();
+    content_type.and_then(|value| value.split(';').next()).unwrap_or_default().trim()
+}
+
+pub(crate) fn check_grpc(method: &Method, headers: &HeaderMap) -> Result<(), NotGrpc> {
+    let kind = content_type(headers);
     let known = ["application/grpc", "application/grpc+proto"];
     if method != Method::POST {
         Err(NotGrpc(StatusCode::METHOD_NOT_ALLOWED))

@@ -15,7 +15,7 @@ use bytes::{Buf, BytesMut};
 use h2::RecvStream;
 use tonic::Status;
 
-use super::PREFIX_BYTES;
+use super::{PREFIX_BYTES, message::cut_short};
 use crate::pool::lock;
 
 /// One task must poll [`Self::fill`], and then the reads. They have no waker of their own.
@@ -142,8 +142,4 @@ impl State {
             let _ = self.source.flow_control().release_capacity(bytes);
         }
     }
-}
-
-fn cut_short() -> Status {
-    Status::internal("unexpected EOF: the input ends inside a message")
 }

@@ -33,6 +33,23 @@ pub(crate) fn frame_with(bytes: usize, write: impl FnOnce(&mut Vec<u8>)) -> Vec<
     framed
 }
 
+/// Takes the first message from the front of `framed`, with its flag.
+pub(crate) fn unframe(framed: &mut Bytes) -> Result<Option<(u8, Bytes)>, Status> {
+    if framed.is_empty() {
+        return Ok(None);
+    }
+    let [flag, length @ ..] = *framed.first_chunk::<PREFIX_BYTES>().ok_or_else(cut_short)?;
+    framed.advance(PREFIX_BYTES);
+    match u32::from_be_bytes(length) as usize {
+        length if length <= framed.len() => Ok(Some((flag, framed.split_to(length)))),
+        _ => Err(cut_short()),
+    }
+}
+
+pub(super) fn cut_short() -> Status {
+    Status::internal("unexpected EOF: the input ends inside a message")
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Encoding {
     Gzip,
@@ -79,6 +96,14 @@ impl Received {
     pub fn unpack_within(&self, most: usize) -> Result<Option<Vec<u8>>, Failure> {
         let mut unpacker = Unpacker::new(self.clone(), 0)?;
         Ok(unpacker.read(most + 1)?.then_some(unpacker.contents))
+    }
+
+    /// The contents of a request that is small enough to unpack at once.
+    pub fn contents(self) -> Result<Bytes, Failure> {
+        Ok(match self.encoding {
+            None => self.bytes,
+            Some(_) => self.unpack_within(self.limit.bytes)?.unwrap_or_default().into(),
+        })
     }
 
     /// Starts to unpack in steps.

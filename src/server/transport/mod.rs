@@ -1,12 +1,14 @@
 //! gRPC over HTTP/2, from the socket to a call's messages. Nothing here knows of Sudoku.
 //!
 //! The daemon drives h2 itself, because hyper stops polling a body whose window is full. A method
-//! under hyper, and so under tonic, could not end a call whose client has stopped reading.
+//! under hyper, and so under tonic, could not end a call whose client has stopped reading. The
+//! HTTP port does use hyper, in [`http1`], and its calls run apart from their responses' bodies.
 
 mod connection;
 mod failure;
 mod gather;
 pub(super) mod headers;
+pub(super) mod http1;
 mod inbox;
 mod message;
 mod outbox;
@@ -15,8 +17,9 @@ mod requests;
 use std::{io::ErrorKind, net::SocketAddr, time::Duration};
 
 use tokio::{
+    io::{self, AsyncRead},
     net::{TcpListener, TcpStream},
-    time::sleep,
+    time::{sleep, timeout},
 };
 
 pub(super) use self::{
@@ -24,13 +27,19 @@ pub(super) use self::{
     failure::Failure,
     gather::Gather,
     inbox::Inbox,
-    message::{PREFIX_BYTES, Received, SizeLimit, Unpacker, frame, frame_with},
-    outbox::{Gone, Outbox},
-    requests::{Reading, Requests},
+    message::{PREFIX_BYTES, Received, SizeLimit, Unpacker, frame, frame_with, unframe},
+    outbox::{Gone, Outbox, Output},
+    requests::{Framing, Reading, Requests},
 };
 
 /// The pause after `accept` fails, as it does for as long as the process is out of descriptors.
 const ACCEPT_BACKOFF: Duration = Duration::from_millis(250);
+
+/// How long the input of a finished connection is still taken. Closing a socket on which bytes
+/// arrive resets it, and the client would lose the results that it has yet to read.
+const PARTING_TIME: Duration = Duration::from_secs(5);
+
+const MAX_HEADER_BYTES: u32 = 16 << 10;
 
 /// Waits for a connection, through any failure to accept one.
 pub(super) async fn next_socket(listener: &TcpListener) -> (TcpStream, SocketAddr) {
@@ -49,6 +58,11 @@ pub(super) async fn next_socket(listener: &TcpListener) -> (TcpStream, SocketAdd
             }
         }
     }
+}
+
+/// Waits for the client to close its end of a finished connection.
+async fn part(mut io: impl AsyncRead + Unpin) {
+    let _ = timeout(PARTING_TIME, io::copy(&mut io, &mut io::sink())).await;
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! A call's response on its way out: headers, messages, and one status.
 
-use std::{future::poll_fn, pin::pin, task::Poll};
+use std::future::poll_fn;
 
 use bytes::Bytes;
 use h2::{Reason, SendStream, server::SendResponse};
@@ -21,6 +21,21 @@ impl From<h2::Error> for Gone {
     }
 }
 
+/// Where a call's messages go, in any protocol.
+pub(crate) trait Output {
+    /// Resolves if the client leaves.
+    fn gone(&mut self) -> impl Future<Output = ()> + Send;
+
+    /// Says that the method has accepted its request.
+    fn begin(&mut self) -> Result<(), Gone>;
+
+    /// Queues whole messages. Call [`Self::flush`] before queueing more.
+    fn send(&mut self, messages: Bytes) -> Result<(), Gone>;
+
+    /// Waits until the client has room for all that is queued.
+    fn flush(&mut self) -> impl Future<Output = Result<(), Gone>> + Send;
+}
+
 pub(crate) struct Outbox {
     respond: SendResponse<Bytes>,
     /// Once the headers have gone.
@@ -33,52 +48,9 @@ impl Outbox {
         Self { respond, body: None, is_blocked: false }
     }
 
-    /// Waits for `work`, unless the client leaves first.
-    pub async fn while_wanted<T>(&mut self, work: impl Future<Output = T>) -> Result<T, Gone> {
-        let mut work = pin!(work);
-        poll_fn(|cx| {
-            let reset = match &mut self.body {
-                Some(body) => body.poll_reset(cx),
-                None => self.respond.poll_reset(cx),
-            };
-            if reset.is_ready() { Poll::Ready(Err(Gone)) } else { work.as_mut().poll(cx).map(Ok) }
-        })
-        .await
-    }
-
-    pub fn begin(&mut self) -> Result<(), Gone> {
-        self.body = Some(self.respond.send_response(response(HeaderMap::new()), false)?);
-        Ok(())
-    }
-
-    /// Queues whole messages. Call [`Self::flush`] before queueing more.
-    pub fn send(&mut self, messages: Bytes) -> Result<(), Gone> {
-        let body = self.body.as_mut().ok_or(Gone)?;
-        body.send_data(messages, false)?;
-        // h2 counts this on top of what is queued, so it is granted when all of that has room.
-        body.reserve_capacity(1);
-        self.is_blocked = body.capacity() == 0;
-        if !self.is_blocked {
-            body.reserve_capacity(0);
-        }
-        Ok(())
-    }
-
     /// Whether some of what is queued waits for the client to read.
     pub fn is_blocked(&self) -> bool {
         self.is_blocked
-    }
-
-    /// Waits until the client has room for all that is queued.
-    pub async fn flush(&mut self) -> Result<(), Gone> {
-        let Some(body) = self.body.as_mut().filter(|_| self.is_blocked) else { return Ok(()) };
-        while body.capacity() == 0 {
-            poll_fn(|cx| body.poll_capacity(cx)).await.ok_or(Gone)??;
-        }
-        // An idle stream must hold none of its connection's window.
-        body.reserve_capacity(0);
-        self.is_blocked = false;
-        Ok(())
     }
 
     /// Sends the status, which goes in the headers if there were none yet.
@@ -102,6 +74,44 @@ impl Outbox {
     /// Drops what is queued. A client reads this reset as RESOURCE_EXHAUSTED.
     pub fn abandon(mut self) {
         self.respond.send_reset(Reason::ENHANCE_YOUR_CALM);
+    }
+}
+
+impl Output for Outbox {
+    async fn gone(&mut self) {
+        let reset = poll_fn(|cx| match &mut self.body {
+            Some(body) => body.poll_reset(cx),
+            None => self.respond.poll_reset(cx),
+        });
+        let _ = reset.await;
+    }
+
+    fn begin(&mut self) -> Result<(), Gone> {
+        self.body = Some(self.respond.send_response(response(HeaderMap::new()), false)?);
+        Ok(())
+    }
+
+    fn send(&mut self, messages: Bytes) -> Result<(), Gone> {
+        let body = self.body.as_mut().ok_or(Gone)?;
+        body.send_data(messages, false)?;
+        // h2 counts this on top of what is queued, so it is granted when all of that has room.
+        body.reserve_capacity(1);
+        self.is_blocked = body.capacity() == 0;
+        if !self.is_blocked {
+            body.reserve_capacity(0);
+        }
+        Ok(())
+    }
+
+    async fn flush(&mut self) -> Result<(), Gone> {
+        let Some(body) = self.body.as_mut().filter(|_| self.is_blocked) else { return Ok(()) };
+        while body.capacity() == 0 {
+            poll_fn(|cx| body.poll_capacity(cx)).await.ok_or(Gone)??;
+        }
+        // An idle stream must hold none of its connection's window.
+        body.reserve_capacity(0);
+        self.is_blocked = false;
+        Ok(())
     }
 }
 

@@ -1,0 +1,121 @@
+//! Which pages may call the HTTP port. A browser lets any page that it shows send requests.
+
+use std::{net::IpAddr, str::FromStr};
+
+use http::{
+    HeaderMap, HeaderValue, Uri,
+    header::{HOST, ORIGIN},
+    uri::Authority,
+};
+use tonic::Status;
+
+use crate::{metrics::Rejection, server::transport::Failure};
+
+/// Where a page comes from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Origin {
+    scheme: String,
+    host: String,
+    /// Unless it is the scheme's own.
+    port: Option<u16>,
+}
+
+impl FromStr for Origin {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        const FORM: &str = "must be SCHEME://HOST or SCHEME://HOST:PORT, with no path or wildcard";
+        let uri: Uri = text.trim().to_ascii_lowercase().parse().map_err(|_| FORM)?;
+        let (Some(scheme), Some(authority)) = (uri.scheme_str(), uri.authority()) else {
+            return Err(FORM);
+        };
+        let (host, port) = (authority.host(), authority.port_u16());
+        let plain = port.map_or_else(|| host.to_owned(), |port| format!("{host}:{port}"));
+        if *authority != *plain || host.contains('*') || uri.path() != "/" || uri.query().is_some()
+        {
+            return Err(FORM);
+        }
+        let port = port.filter(|&port| !matches!((scheme, port), ("http", 80) | ("https", 443)));
+        Ok(Self { scheme: scheme.to_owned(), host: host.to_owned(), port })
+    }
+}
+
+pub(crate) struct Origins {
+    listed: Vec<Origin>,
+    is_loopback: bool,
+}
+
+impl Origins {
+    pub fn new(listed: Vec<Origin>, is_loopback: bool) -> Self {
+        Self { listed, is_loopback }
+    }
+
+    /// Refuses a request from a foreign page, or to a foreign name. Gives the origin of a page
+    /// that is let in.
+    pub fn check(&self, headers: &HeaderMap) -> Result<Option<HeaderValue>, Failure> {
+        let refuse =
+            |reason, cause| Err(Failure::refused(reason, Status::permission_denied(cause)));
+        let host = headers.get(HOST);
+        if let Some(host) = host.filter(|host| !self.answers_to(host)) {
+            let cause = format!(
+                "the daemon listens on loopback, and {host:?} is not a name for that: use \
+                 localhost, or list the name in --http-allow-origin"
+            );
+            return refuse(Rejection::Host, cause);
+        }
+        match headers.get(ORIGIN) {
+            Some(origin) if !self.admits(origin, host) => {
+                let cause = format!("pages from {origin:?} may not call: see --http-allow-origin");
+                refuse(Rejection::Origin, cause)
+            }
+            origin => Ok(origin.cloned()),
+        }
+    }
+
+    /// Any site can point a name of its own at loopback, and its pages are then of the same origin.
+    fn answers_to(&self, host: &HeaderValue) -> bool {
+        let is_ours = |authority: Authority| {
+            let name = authority.host().to_ascii_lowercase();
+            let address = name.trim_matches(['[', ']']).parse::<IpAddr>();
+            name == "localhost"
+                || address.is_ok_and(|address| address.to_canonical().is_loopback())
+                || self.listed.iter().any(|origin| origin.host == name)
+        };
+        !self.is_loopback || Authority::try_from(host.as_bytes()).is_ok_and(is_ours)
+    }
+
+    /// The daemon's own pages may have come through a proxy that adds TLS, so any scheme will do.
+    fn admits(&self, origin: &HeaderValue, host: Option<&HeaderValue>) -> bool {
+        let Some(origin) = origin.to_str().ok().and_then(|it| it.parse::<Origin>().ok()) else {
+            return false;
+        };
+        let host = host.and_then(|host| host.to_str().ok());
+        let own = host.and_then(|host| format!("{}://{host}", origin.scheme).parse().ok());
+        self.listed.iter().chain(&own).any(|allowed| *allowed == origin)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_origin_is_read_as_a_browser_writes_it() {
+        let read = |text: &str| text.parse::<Origin>().ok();
+        assert!(read("https://app.example").is_some() && read("http://[::1]:3000").is_some());
+        assert_eq!(read("HTTPS://App.Example:443/"), read("https://app.example"));
+        assert_ne!(read("http://app.example:443"), read("http://app.example"));
+        for text in
+            ["*", "null", "a.example", "http://*.a", "http://a/b", "http://a:b", "http://u@a", ""]
+        {
+            assert_eq!(read(text), None, "{text}");
+        }
+    }
+
+    #[test]
+    fn only_a_loopback_listener_minds_its_name() {
+        let headers = HeaderMap::from_iter([(HOST, HeaderValue::from_static("sudoku.example"))]);
+        let is_served = |is_loopback| Origins::new(Vec::new(), is_loopback).check(&headers).is_ok();
+        assert_eq!([true, false].map(is_served), [false, true]);
+    }
+}

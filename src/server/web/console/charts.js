@@ -1,0 +1,59 @@
+// Lines over time, and bars. The labels are outside the drawings, so they read at any width.
+
+import { fill, make, whole } from "./dom.js";
+
+const SVG = "http://www.w3.org/2000/svg";
+
+/** The time that a chart's width stands for. */
+export const SPAN_SECONDS = 60;
+
+const compact = new Intl.NumberFormat("en", { notation: "compact" }).format;
+
+/**
+ * @param {string} id
+ * @param {number[]} ages How many seconds ago each value was taken.
+ * @param {number[][]} series
+ * @param {number} [top] The top of the scale, if the values should not set it.
+ */
+export function plotLines(id, ages, series, top = roundUp(Math.max(1, ...series.flat()))) {
+  const drawing = document.createElementNS(SVG, "svg");
+  drawing.setAttribute("viewBox", `${-SPAN_SECONDS} -1 ${SPAN_SECONDS} 1`);
+  drawing.setAttribute("preserveAspectRatio", "none");
+  drawing.ariaHidden = "true";
+  series.forEach((values, index) => {
+    const line = document.createElementNS(SVG, "polyline");
+    const points = values.map((value, at) => `${-ages[at]},${-Math.min(value / top, 1)}`);
+    line.setAttribute("points", points.join(" "));
+    line.classList.add(`series-${index}`);
+    drawing.append(line);
+  });
+  fill(id, axis(compact(top), "0"), drawing, axis(`${SPAN_SECONDS} s ago`, "now"));
+}
+
+/**
+ * @param {string} id
+ * @param {{label: string, count: number}[]} bars
+ */
+export function plotBars(id, bars) {
+  const most = Math.max(...bars.map(({ count }) => count));
+  const rows = bars.flatMap(({ label, count }) => {
+    const bar = make("div", { className: "bar" });
+    bar.style.width = count ? `max(1px, ${(100 * count) / most}%)` : "0";
+    return [make("span", { className: "quiet" }, label), bar, make("span", {}, whole(count))];
+  });
+  fill(id, ...rows);
+}
+
+/** @param {...string} labels */
+function axis(...labels) {
+  return make("div", { className: "axis" }, ...labels.map((label) => make("span", {}, label)));
+}
+
+/**
+ * The next of 1, 2, 5, 10, 20 and so on.
+ * @param {number} value
+ */
+function roundUp(value) {
+  const power = 10 ** Math.floor(Math.log10(value));
+  return power * ([1, 2, 5].find((step) => step * power >= value) ?? 10);
+}

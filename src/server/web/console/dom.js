@@ -1,0 +1,87 @@
+// Building the page. Every string goes in as text.
+
+/**
+ * @template {HTMLElement} T
+ * @param {string} id
+ * @param {new () => T} kind
+ * @returns {T}
+ */
+export function find(id, kind) {
+  const found = document.getElementById(id);
+  if (found instanceof kind) return found;
+  throw new Error(`the page has no ${kind.name} called ${id}`);
+}
+
+/**
+ * @template {keyof HTMLElementTagNameMap} K
+ * @param {K} tag
+ * @param {Partial<HTMLElementTagNameMap[K]>} properties
+ * @param {...(Node | string)} children
+ * @returns {HTMLElementTagNameMap[K]}
+ */
+export function make(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+/**
+ * @param {string} id
+ * @param {...(Node | string)} children
+ */
+export function fill(id, ...children) {
+  find(id, HTMLElement).replaceChildren(...children);
+}
+
+/**
+ * @param {string} id
+ * @param {() => void} act
+ */
+export function onClick(id, act) {
+  find(id, HTMLButtonElement).addEventListener("click", act);
+}
+
+/** @param {unknown} error */
+export function showError(error) {
+  fill("error", error instanceof Error ? error.message : String(error));
+}
+
+export function clearError() {
+  fill("error");
+}
+
+/**
+ * Says what there is to say about the board.
+ * @param {string} headline
+ * @param {string} [detail]
+ * @param {Record<string, string | undefined>} [figures]
+ */
+export function report(headline, detail = "", figures = {}) {
+  fill("headline", headline);
+  fill("detail", detail && sentence(detail));
+  const pairs = Object.entries(figures).flatMap(([name, value]) =>
+    value ? [make("div", {}, make("dt", {}, name), make("dd", {}, value))] : [],
+  );
+  fill("statistics", ...pairs);
+}
+
+/** @param {string} text */
+export function sentence(text) {
+  return text.charAt(0).toUpperCase() + text.slice(1) + (text.endsWith(".") ? "" : ".");
+}
+
+/**
+ * An enum's value in words: "naked single" for TECHNIQUE_NAKED_SINGLE.
+ * @param {string} [name]
+ */
+export function words(name = "") {
+  const plain = name.split("_").slice(1).join(" ").toLowerCase();
+  return plain
+    .replace(/^(x|xy|xyz|bug)\b/, (letters) => letters.toUpperCase())
+    .replace(" wing", "-wing");
+}
+
+/** @param {string | number} [count] */
+export function whole(count = 0) {
+  return Math.round(Number(count)).toLocaleString("en");
+}
