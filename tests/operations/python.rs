@@ -1,4 +1,4 @@
-//! The Python examples against the real binary.
+//! The Python example, and plain grpcio clients, against the real binary.
 
 use std::{
     env, fs,
@@ -16,25 +16,22 @@ use crate::{
     support::*,
 };
 
-const EXAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/python");
-
-/// A command that runs an example in a folder that holds its stubs and `boards.txt`.
-fn example(name: &str, boards: &str) -> (Command, TempDir) {
+/// A command that runs a script of this repository in a folder that holds `boards.txt`.
+fn script(path: &str, boards: &str) -> (Command, TempDir) {
     let folder = TempDir::new().unwrap();
-    success(Command::new(format!("{EXAMPLES}/generate.sh")).arg(folder.path()).output());
     fs::write(folder.path().join("boards.txt"), boards).unwrap();
     let mut command = Command::new(env::var_os("SUDOKUD_PYTHON").unwrap_or("python3".into()));
-    command.arg(format!("{EXAMPLES}/{name}")).current_dir(&folder).env("PYTHONPATH", folder.path());
+    command.arg(format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))).current_dir(&folder);
     (command, folder)
 }
 
 #[test]
-#[ignore = "needs Python with examples/python/requirements.txt"]
+#[ignore = "needs Python with clients/python installed"]
 fn the_python_client_makes_all_four_calls() {
     let daemon = Daemon::start(&[]);
     let boards = shuffles(HARD, 2500);
     let (mut client, _folder) =
-        example("client.py", &format!("# A comment.\n{}\n123\n", boards.join("\n")));
+        script("examples/python/client.py", &format!("# A comment.\n{}\n123\n", boards.join("\n")));
     let output = client.args(["boards.txt", "--server", &daemon.address]).output().unwrap();
     let notes = String::from_utf8_lossy(&output.stderr).into_owned();
     let results = success(Ok(output));
@@ -49,16 +46,18 @@ fn the_python_client_makes_all_four_calls() {
     }
     assert_eq!(
         ["Validate", "Solve", "SolveBatch", "GetStatus"].map(|method| daemon.handled(method, "OK")),
-        [1.0; 4]
+        // The batch asks for the daemon's limits.
+        [1.0, 1.0, 1.0, 2.0]
     );
 }
 
 #[test]
-#[ignore = "needs Python with examples/python/requirements.txt"]
+#[ignore = "needs Python with clients/python installed"]
 fn a_python_client_that_sends_one_board_a_message_and_pauses_gets_every_result() {
     let daemon = Daemon::start(&[]);
     let boards = shuffles(EASY, 200_000);
-    let (mut client, _folder) = example("slow_reader.py", &boards.join("\n"));
+    let (mut client, _folder) =
+        script("tests/operations/grpcio/slow_reader.py", &boards.join("\n"));
     let solutions = success(client.args([&daemon.address, "boards.txt"]).output());
     assert_eq!(solutions.lines().count(), boards.len());
     for (board, solution) in boards.iter().zip(solutions.lines()) {
@@ -67,10 +66,10 @@ fn a_python_client_that_sends_one_board_a_message_and_pauses_gets_every_result()
 }
 
 #[tokio::test]
-#[ignore = "needs Python with examples/python/requirements.txt"]
+#[ignore = "needs Python with clients/python installed"]
 async fn a_python_client_with_two_addresses_loses_no_call_while_one_daemon_drains() {
     let mut daemons = [(); 2].map(|()| Daemon::start(&[]));
-    let (mut client, _folder) = example("failover.py", "");
+    let (mut client, _folder) = script("tests/operations/grpcio/failover.py", "");
     client.args(daemons.iter().map(|daemon| &daemon.address));
     let client = client.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     let is_called = |daemon: &Daemon| daemon.handled("Solve", "OK") > 500.0;

@@ -2,7 +2,7 @@
 
 The daemon holds the stream back meanwhile, and no board is lost.
 
-    python examples/python/slow_reader.py HOST:PORT FILE
+    python slow_reader.py HOST:PORT FILE
 """
 
 import sys
@@ -11,8 +11,7 @@ from pathlib import Path
 
 import grpc
 
-from client import solve_all
-from sudoku.v1.sudoku_pb2_grpc import SudokuServiceStub
+from sudokud.proto import Board, SolveBatchRequest, SolveBatchResponse
 
 PAUSE_SECONDS = 5
 
@@ -20,7 +19,13 @@ PAUSE_SECONDS = 5
 def main(server: str, file: str) -> None:
     puzzles = Path(file).read_text(encoding="ascii").split()
     with grpc.insecure_channel(server) as channel:
-        for result in solve_all(SudokuServiceStub(channel), puzzles, per_request=1):
+        solve = channel.stream_stream(
+            "/sudoku.v1.SudokuService/SolveBatch",
+            SolveBatchRequest.SerializeToString,
+            SolveBatchResponse.FromString,
+        )
+        responses = solve(SolveBatchRequest(boards=[Board(cells=cells)]) for cells in puzzles)
+        for result in (result for response in responses for result in response.results):
             print(result.solution)
             if result.index == len(puzzles) // 2:
                 time.sleep(PAUSE_SECONDS)

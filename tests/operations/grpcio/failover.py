@@ -2,7 +2,7 @@
 
 When one daemon drains, the channel moves to the other, and no call fails.
 
-    python examples/python/failover.py IP:PORT IP:PORT
+    python failover.py IP:PORT IP:PORT
 """
 
 import sys
@@ -11,17 +11,19 @@ from threading import Event
 
 import grpc
 
-from sudoku.v1.sudoku_pb2 import OUTCOME_UNIQUE, Board, SolveRequest
-from sudoku.v1.sudoku_pb2_grpc import SudokuServiceStub
+from sudokud.proto import OUTCOME_UNIQUE, Board, SolveRequest, SolveResponse
 
 CALLERS = 4
 REQUEST = SolveRequest(board=Board(cells="1.....2..3.....4"))
 
 
-def keep_calling(stub: SudokuServiceStub, stop: Event) -> int:
+def keep_calling(channel: grpc.Channel, stop: Event) -> int:
+    solve = channel.unary_unary(
+        "/sudoku.v1.SudokuService/Solve", SolveRequest.SerializeToString, SolveResponse.FromString
+    )
     solved = 0
     while not stop.is_set():
-        solved += stub.Solve(REQUEST).result.outcome == OUTCOME_UNIQUE
+        solved += solve(REQUEST).result.outcome == OUTCOME_UNIQUE
     return solved
 
 
@@ -33,8 +35,7 @@ def main(*servers: str) -> None:
         grpc.insecure_channel("ipv4:" + ",".join(servers), options) as channel,
         ThreadPoolExecutor(CALLERS) as threads,
     ):
-        stub = SudokuServiceStub(channel)
-        callers = [threads.submit(keep_calling, stub, stop) for _ in range(CALLERS)]
+        callers = [threads.submit(keep_calling, channel, stop) for _ in range(CALLERS)]
         sys.stdin.read()
         stop.set()
         print(sum(caller.result() for caller in callers))
