@@ -28,14 +28,15 @@ class CompileContract(BuildHookInterface):  # type: ignore[type-arg]
         outputs = [f"--descriptor_set_out={self.out / 'contract.binpb'}", f"--pyi_out={self.out}"]
         protoc = [sys.executable, "-m", "grpc_tools.protoc", f"--proto_path={protos.resolve()}"]
         subprocess.run([*protoc, *outputs, CONTRACT], check=True)
-        for made, name in [
-            ("contract.binpb", "contract.binpb"),
-            ("sudoku/v1/sudoku_pb2.pyi", "proto.pyi"),
-        ]:
+        # protoc leaves Mapping without arguments, which a strict type checker refuses.
+        types = (self.out / "sudoku/v1/sudoku_pb2.pyi").read_text(encoding="utf-8")
+        types = types.replace("_Mapping]", "_Mapping[str, object]]")
+        (self.out / "proto.pyi").write_text(types, encoding="utf-8")
+        for name in ("contract.binpb", "proto.pyi"):
             if version == "editable":
-                shutil.copy(self.out / made, root / "src/sudokud" / name)
+                shutil.copy(self.out / name, root / "src/sudokud" / name)
             else:
-                build_data["force_include"][str(self.out / made)] = f"sudokud/{name}"
+                build_data["force_include"][str(self.out / name)] = f"sudokud/{name}"
 
     def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
         shutil.rmtree(self.out)

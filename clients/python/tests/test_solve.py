@@ -1,6 +1,8 @@
 import io
+import re
 import subprocess
 import tracemalloc
+from pathlib import Path
 
 import grpc
 import numpy as np
@@ -58,6 +60,16 @@ def test_the_table_is_what_the_command_line_writes(start: Start) -> None:
         assert [str(it).lower() for it in table[name]] == list(expected[name].str.lower()), name
     assert table.naked_single[0] == EASY.count(".")
     assert table.solve_nanos.sum() > 0
+
+
+def test_the_manuals_examples_run(start: Start, capsys: pytest.CaptureFixture) -> None:
+    manual = (Path(__file__).parents[3] / "docs/python.md").read_text(encoding="utf-8")
+    program = "".join(re.findall(r"```python\n(.*?)```", manual, re.DOTALL))
+    program, clients = re.subn(r"Client\(.*?\)", f"Client({start().address!r})", program)
+    exec(program, {})  # noqa: S102
+    printed = capsys.readouterr().out
+    assert clients == 2
+    assert re.fullmatch(r"\(1000, 9, 9\) True\n.*multiple.*row \d.*", printed, re.DOTALL)
 
 
 def test_columns_of_every_width_are_decoded() -> None:
@@ -144,6 +156,21 @@ def test_scores_are_those_of_a_unary_call(client: Client) -> None:
     score = client.call(request).result.score
     assert score >= 1
     assert client.solve([EASY, "." * 81], score=True).score.tolist() == [score, 0]
+
+
+def test_forms_candidates_and_minimal_puzzles_are_those_of_a_unary_call(client: Client) -> None:
+    boards = [EASY, "." * 9 + EASY[9:], "55" + EASY[2:]]
+    options = {"canonical": True, "true_candidates": True, "minimize": True}
+    solved = client.solve(boards, **options)
+    table = solved.columns()
+    for at, cells in enumerate(boards):
+        result = client.call(proto.SolveRequest(board={"cells": cells}, options=options)).result
+        assert (table["canonical"][at], table["minimal"][at]) == (result.canonical, result.minimal)
+        assert solved.true_candidates[at].ravel().tolist() == (result.true_candidates or [0] * 81)
+        assert np.flatnonzero(solved.redundant_clues[at]).tolist() == result.redundant_clues
+    assert np.array_equal(solved.true_candidates[0].ravel(), 1 << digits(SOLUTION).astype(int) - 1)
+    assert 17 <= np.count_nonzero(solved.minimal[0]) < 30
+    assert 0 not in solved.details
 
 
 def test_rules_and_regions_hold_for_every_board(client: Client) -> None:

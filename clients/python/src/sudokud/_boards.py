@@ -128,8 +128,10 @@ def unpack(symbols: bytes, out: NDArray[np.uint8]) -> None:
 
 def to_strings(boards: NDArray[np.uint8]) -> NDArray[np.object_]:
     """Each board in the API's symbols, or "" if it is all blank."""
-    cells = boards.reshape(len(boards), math.prod(boards.shape[1:]))
-    texts = (_SYMBOLS.take(board).tobytes().decode() for board in cells)
+    size = math.prod(boards.shape[1:])
+    cells = boards.reshape(len(boards), size)
+    text = cells.tobytes().translate(_SYMBOLS.tobytes().ljust(256)).decode()
+    texts = (text[at : at + size] for at in range(0, len(text), size))
     strings = np.fromiter(texts, object, len(cells))
     strings[~cells.any(axis=1)] = ""
     return strings

@@ -88,6 +88,9 @@ class Client:
         timeout_ms: int = 0,
         rate: bool = False,
         score: bool = False,
+        canonical: bool = False,
+        true_candidates: bool = False,
+        minimize: bool = False,
         deadline: float | None = None,
     ) -> Solved:
         """Solves boards of one size. A bad board is an outcome, and not an exception.
@@ -107,6 +110,9 @@ class Client:
             timeout_ms=timeout_ms,
             rate=rate,
             score=score,
+            canonical=canonical,
+            true_candidates=true_candidates,
+            minimize=minimize,
         )
 
         def request(start: int, stop: int) -> Message:

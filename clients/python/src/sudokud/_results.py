@@ -41,6 +41,14 @@ class Solved:
     """With `rate`, how often each board took each technique that any of them took."""
     score: NDArray[np.float64] | None = None
     """With `score`. It is 0 for a board that is not scored."""
+    canonical: NDArray[np.uint8] | None = None
+    """With `canonical`, each board's canonical form. It is all 0 if there is none."""
+    true_candidates: NDArray[np.uint32] | None = None
+    """With `true_candidates`, a set for each cell, in which bit 0 stands for 1."""
+    redundant_clues: NDArray[np.bool_] | None = None
+    """With `minimize`, the clues of a unique board that could each go alone."""
+    minimal: NDArray[np.uint8] | None = None
+    """With `minimize`, a minimal puzzle within each unique board. It is all 0 for the others."""
     details: dict[int, proto.SolveResult] = field(default_factory=dict, repr=False)
     """By position, the full result of each board that has more to it than the arrays hold."""
 
@@ -48,11 +56,12 @@ class Solved:
         return len(self.solutions)
 
     def columns(self) -> dict[str, NDArray[Any]]:
-        """A table for `pandas.DataFrame`, with the solutions as strings."""
+        """A table for `pandas.DataFrame`, with each board as a string."""
         detail = np.full(len(self), "", object)
         detail[list(self.details)] = [result.detail for result in self.details.values()]
-        solution = to_strings(self.solutions)
-        return {"solution": solution, **_flat(self), **self.techniques, "detail": detail}
+        boards = {"solution": self.solutions, "canonical": self.canonical, "minimal": self.minimal}
+        strings = {name: to_strings(it) for name, it in boards.items() if it is not None}
+        return {**strings, **_flat(self), **self.techniques, "detail": detail}
 
 
 @dataclass(eq=False)
@@ -95,8 +104,9 @@ class SolvedWriter:
     def __init__(self, boards: Source, options: proto.SolveOptions) -> None:
         self._boards = boards
         count = len(boards)
+        grids = (count, *boards.shape)
         self.results = Solved(
-            solutions=np.empty((count, *boards.shape), np.uint8),
+            solutions=np.empty(grids, np.uint8),
             outcome=np.empty(count, object),
             solution_count=np.empty(count, np.int32),
             count_is_exact=np.empty(count, np.bool_),
@@ -109,6 +119,10 @@ class SolvedWriter:
             search=np.empty(count, object),
             difficulty=np.empty(count, object) if options.rate else None,
             score=np.empty(count, np.float64) if options.score else None,
+            canonical=np.empty(grids, np.uint8) if options.canonical else None,
+            true_candidates=np.zeros(grids, np.uint32) if options.true_candidates else None,
+            redundant_clues=np.zeros(grids, np.bool_) if options.minimize else None,
+            minimal=np.zeros(grids, np.uint8) if options.minimize else None,
         )
 
     def write(self, packed: Any, offset: int) -> int:
@@ -134,11 +148,27 @@ class SolvedWriter:
             difficulties = [rating.difficulty for rating in ratings]
             results.difficulty[place] = _DIFFICULTIES.take(difficulties, mode="clip")
             self._count_techniques(ratings, start)
+        if results.canonical is not None:
+            unpack(_asked("canonical", packed.canonical_forms), results.canonical[place])
+        if results.true_candidates is not None or results.minimal is not None:
+            # Each unique board then has a full result.
+            is_answered = len(packed.details) >= np.count_nonzero(outcomes == proto.OUTCOME_UNIQUE)
+            _asked("true_candidates or minimize", is_answered)
         for result in map(proto.SolveResult.FromString, packed.details):
             result.index += offset
-            result.detail = self._boards.faults.get(result.index, result.detail)
-            results.details[result.index] = result
+            self._take_detail(result)
         return len(outcomes)
+
+    def _take_detail(self, result: proto.SolveResult) -> None:
+        results, index = self.results, result.index
+        if results.true_candidates is not None and result.true_candidates:
+            results.true_candidates[index].flat = list(result.true_candidates)
+        if results.minimal is not None and results.redundant_clues is not None and result.minimal:
+            unpack(result.minimal.encode(), results.minimal[index : index + 1])
+            results.redundant_clues[index].put(list(result.redundant_clues), True)
+        if result.detail or result.conflicts or result.extra_solutions:
+            result.detail = self._boards.faults.get(index, result.detail)
+            results.details[index] = result
 
     def _count_techniques(self, ratings: list[proto.Rating], start: int) -> None:
         counts = self.results.techniques
@@ -150,11 +180,11 @@ class SolvedWriter:
                 counts[name][index] += used.count
 
 
-def _asked(option: str, column: Any) -> Any:
-    """A column that a daemon leaves out only if it has never heard of its option."""
-    if not column:
-        raise Error(f"the daemon is too old for {option}=True", grpc.StatusCode.UNIMPLEMENTED)
-    return column
+def _asked(option: str, answer: Any) -> Any:
+    """What a daemon leaves out only if it has never heard of its option."""
+    if not answer:
+        raise Error(f"the daemon is too old for {option}", grpc.StatusCode.UNIMPLEMENTED)
+    return answer
 
 
 class ValidatedWriter:
