@@ -62,7 +62,7 @@ struct Copier {
 impl Copier {
     async fn copy(&mut self, item: &Item<'_>, output: &mut Output) -> Result<(), Stop> {
         let Item { subject, answer, .. } = *item;
-        let own = Copied { answer, symbols: subject.symbols, ..Copied::default() };
+        let own = Copied { answer, ..Copied::default() };
         let Some(shape) = subject.shape.filter(|_| subject.rules.is_none()) else {
             let (outcome, detail) = match subject.shape {
                 None => ("malformed", item.fault),

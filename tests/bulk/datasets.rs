@@ -70,7 +70,7 @@ fn dedup_writes_over_no_input_and_leaves_no_old_output() {
 #[test]
 fn copies_keep_their_answers_and_their_class_in_every_format() {
     let input = format!("puzzle,solution\n{EASY},{EASY_SOLUTION}\n");
-    for format in ["text", "jsonl", "csv"] {
+    for format in ["text", "grid", "jsonl", "csv"] {
         let shuffle =
             |seed| run(&["shuffle", "--copies", "20", "--seed", seed, "-f", format], &input).stdout;
         let copies = shuffle("1");

@@ -1,14 +1,12 @@
 //! A board that `dedup` or `shuffle` passes on, in forms that the reader takes back.
 
 use super::{Conflict, Record, Report, Subject, printable};
-use crate::files::Symbols;
 
 #[derive(Debug, Default)]
 pub(crate) struct Copied<'a> {
     pub outcome: &'a str,
     /// The file's answer, or nothing.
     pub answer: &'a [u8],
-    pub symbols: Symbols,
     /// Why the command could do nothing with the board.
     pub detail: &'a str,
     /// From `dedup`.
@@ -54,11 +52,13 @@ impl Report for Copied<'_> {
     }
 
     fn verdict(&self, out: &mut Vec<u8>) {
-        self.symbols.write(self.answer, out);
         if !self.detail.is_empty() {
-            out.extend((!self.answer.is_empty()).then_some(b' '));
             out.extend_from_slice(self.outcome.as_bytes());
         }
+    }
+
+    fn answer(&self) -> &[u8] {
+        self.answer
     }
 
     fn detail(&self) -> &str {

@@ -93,6 +93,10 @@ pub(crate) trait Report {
     fn candidates(&self) -> &[u32] {
         &[]
     }
+    /// A board that follows its own in `text` and `grid`, as an answer does in a file; or nothing.
+    fn answer(&self) -> &[u8] {
+        &[]
+    }
     /// Further boards, each with its name.
     fn more_boards(&self) -> Vec<(&str, &[u8])> {
         Vec::new()
@@ -137,6 +141,10 @@ impl Writer {
                     }
                     board => subject.symbols.write(board, out),
                 }
+                if !report.answer().is_empty() {
+                    out.push(b' ');
+                    subject.symbols.write(report.answer(), out);
+                }
                 out.push(b' ');
                 self.summary(subject, report, out);
                 if !report.candidates().is_empty() {
@@ -165,14 +173,11 @@ impl Writer {
                     out.push(b'\n');
                 }
                 grid::draw(subject, report, self.colour, out);
-                for (name, board) in report.more_boards() {
+                let answer = Some(("solution", report.answer())).filter(|it| !it.1.is_empty());
+                for (name, solution) in answer.into_iter().chain(report.more_boards()) {
                     out.extend(format!("{name}:\n").bytes());
-                    grid::draw(
-                        subject,
-                        &Solved { solution: board, ..Solved::default() },
-                        self.colour,
-                        out,
-                    );
+                    let board = Solved { solution, ..Solved::default() };
+                    grid::draw(subject, &board, self.colour, out);
                 }
                 report.postscript(out);
                 out.push(b'\n');
