@@ -157,6 +157,11 @@ impl Cells {
         self.codes.len()
     }
 
+    /// The side of the largest board that these cells could fill.
+    pub fn side(&self) -> usize {
+        self.len().isqrt().min(Shape::MAX_SIDE)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.codes.is_empty()
     }
@@ -209,7 +214,11 @@ impl Cells {
     }
 
     /// The alphabets that these cells can be written in, the likeliest first.
-    pub fn alphabets(&self, side: usize) -> Vec<Alphabet> {
+    pub fn alphabets(&self) -> Vec<Alphabet> {
+        let side = self.side();
+        if side * side != self.len() {
+            return Vec::new();
+        }
         if side <= 9 && is_plain(&self.codes) && self.codes.contains(&(b'0' + side as u8)) {
             return vec![Alphabet::Standard];
         }
@@ -242,7 +251,7 @@ impl Cells {
     /// The digits in the likeliest alphabet, if this is a board.
     pub fn digits(&self) -> Option<Vec<u8>> {
         let side = Shape::for_cells(self.len())?.side();
-        let alphabet = *self.alphabets(side).first()?;
+        let alphabet = *self.alphabets().first()?;
         self.codes.iter().map(|&code| alphabet.cell(code, side)).collect()
     }
 

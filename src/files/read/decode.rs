@@ -41,10 +41,8 @@ pub(super) struct Decoder<'a> {
     entry: Entry,
     /// For each side, the alphabet of the latest board that fits only one.
     usual: [Option<Alphabet>; Shape::MAX_SIDE + 1],
-    /// Whether a plain board up to 9x9 can be taken as it stands.
-    is_standard: bool,
-    /// A board that fits several alphabets, and those after it.
-    held: VecDeque<Draft>,
+    /// A board that fits several alphabets and those after it, with the alphabets that each fits.
+    held: VecDeque<(Draft, Vec<Alphabet>)>,
     held_bytes: usize,
     /// The number of boards so far, sound or not.
     pub count: u64,
@@ -55,11 +53,10 @@ pub(super) struct Decoder<'a> {
 
 impl<'a> Decoder<'a> {
     pub fn new(options: &'a Options, sink: &'a mut dyn Sink) -> Self {
-        let (entry, usual, held, held_bytes, count, rounded) = Default::default();
-        let (pairs, is_standard) =
-            (Pairs::new(options, sink), options.alphabet.is_none() && options.rules.is_empty());
+        let (usual, held, held_bytes, count, rounded) = Default::default();
+        let (pairs, entry) = (Pairs::new(options, sink), Entry::at(0));
         let unseen = options.carry.iter().chain(&options.answer_column).collect();
-        Self { options, pairs, entry, usual, is_standard, held, held_bytes, count, rounded, unseen }
+        Self { options, pairs, entry, usual, held, held_bytes, count, rounded, unseen }
     }
 
     /// The same as [`Self::push`], with no allocation for the commonest boards.
@@ -67,16 +64,11 @@ impl<'a> Decoder<'a> {
     pub fn push_plain(&mut self, line: u64, plain: Plain, carried: Vec<Option<String>>) -> Result {
         let Plain { id, puzzle, answer } = plain;
         let id = if id.is_empty() { "".into() } else { String::from_utf8_lossy(id) };
-        let is_usual = self.is_standard && self.held.is_empty() && self.unseen.is_empty();
-        let Some(shape) = self.shape(puzzle.len()).ok().filter(|s| is_usual && s.side() <= 9)
+        let Some(shape) = self.shape(puzzle.len()).ok().filter(|&shape| self.is_routine(shape))
         else {
-            let (id, answer) = (id.into(), answer.map(Cells::of_codes));
-            return self.push(Draft {
-                id,
-                carried,
-                answer,
-                ..Draft::new(line, Cells::of_codes(puzzle))
-            });
+            let draft = Draft::new(line, Cells::of_codes(puzzle));
+            let answer = answer.map(Cells::of_codes);
+            return self.push(Draft { id: id.into(), carried, answer, ..draft });
         };
         let entry = &mut self.entry;
         (entry.line, entry.shape, entry.lacks_answer) = (line, shape, false);
@@ -95,6 +87,17 @@ impl<'a> Decoder<'a> {
         self.pairs.push(entry, Form::Record)
     }
 
+    /// Whether a plain board of this shape can be sent on as it stands.
+    #[inline]
+    fn is_routine(&self, shape: Shape) -> bool {
+        let alphabet = self.options.alphabet.or(self.usual[shape.side()]);
+        shape.side() <= 9
+            && alphabet.is_none_or(|alphabet| alphabet == Alphabet::Standard)
+            && self.options.rules.is_empty()
+            && self.held.is_empty()
+            && self.unseen.is_empty()
+    }
+
     pub fn push(&mut self, mut draft: Draft) -> Result {
         if draft.variant.is_none()
             && let Some(jigsaw) = Variant::of_jigsaw_line(&draft.puzzle.codes)
@@ -104,11 +107,9 @@ impl<'a> Decoder<'a> {
         }
         self.count += 1;
         self.rounded += u64::from(matches!(draft.fault, Some(Fault::Rounded(_))));
-        if let Some((side, alphabets)) = self.alphabets(&draft)
-            && let [only] = alphabets[..]
-        {
-            self.usual[side] = Some(only);
-            self.is_standard &= side > 9 || only == Alphabet::Standard;
+        let fitting = self.alphabets(&draft);
+        if let [only] = fitting[..] {
+            self.usual[draft.puzzle.side()] = Some(only);
         }
         let carried = self.options.carry.iter().zip(&draft.carried).filter(|pair| pair.1.is_some());
         let answered = self.options.answer_column.iter().filter(|_| draft.answer.is_some());
@@ -116,7 +117,7 @@ impl<'a> Decoder<'a> {
             self.unseen.retain(|&name| name != seen);
         }
         self.held_bytes += draft.size();
-        self.held.push_back(draft);
+        self.held.push_back((draft, fitting));
         if self.held.len() == MAX_ROUNDED {
             self.refuse_if_all_rounded()?;
         }
@@ -133,17 +134,16 @@ impl<'a> Decoder<'a> {
 
     /// Sends on `all` the boards that are held, or those that later ones need not explain.
     fn release(&mut self, all: bool) -> Result {
-        while self.held.front().is_some_and(|draft| all || !self.must_wait(draft))
-            && let Some(draft) = self.held.pop_front()
+        while self.held.front().is_some_and(|held| all || !self.must_wait(held))
+            && let Some((draft, fitting)) = self.held.pop_front()
         {
             self.held_bytes -= draft.size();
-            let mut entry = Entry { line: draft.line, ..Entry::default() };
-            if let Err(why) = self.decode(&draft, &mut entry) {
+            let mut entry = self.decode(&draft, &fitting).unwrap_or_else(|why| {
                 // The cells of a board with rules would read back as a classic puzzle.
                 let has_rules = draft.variant.as_ref().is_some_and(|variant| variant.has_rules());
                 let cells = if has_rules { Vec::new() } else { draft.puzzle.text().into_bytes() };
-                entry = Entry { line: draft.line, cells, fault: Some(why), ..Entry::default() };
-            }
+                Entry { cells, fault: Some(why), ..Entry::at(draft.line) }
+            });
             entry.carried = draft.carried.into_iter().map(Option::unwrap_or_default).collect();
             entry.id = draft.id;
             self.pairs.push(&mut entry, draft.form)?;
@@ -153,39 +153,35 @@ impl<'a> Decoder<'a> {
 
     fn refuse_if_all_rounded(&self) -> Result {
         match self.held.front() {
-            Some(Draft { line, fault: Some(fault), .. }) if self.rounded == self.count => {
+            Some((Draft { line, fault: Some(fault), .. }, _)) if self.rounded == self.count => {
                 Err(Error::Line(*line, fault.to_string()))
             }
             _ => Ok(()),
         }
     }
 
-    fn must_wait(&self, draft: &Draft) -> bool {
-        let is_open =
-            |(side, fitting): (usize, Vec<_>)| fitting.len() > 1 && self.usual[side].is_none();
-        self.rounded == self.count
-            || draft.puzzle.len() > 81 && self.alphabets(draft).is_some_and(is_open)
+    fn must_wait(&self, (draft, fitting): &(Draft, Vec<Alphabet>)) -> bool {
+        let large = Shape::for_cells(draft.puzzle.len()).filter(|shape| shape.side() > 9);
+        let is_unknown =
+            |shape: Shape| self.options.alphabet.or(self.usual[shape.side()]).is_none();
+        self.rounded == self.count || fitting.len() > 1 && large.is_some_and(is_unknown)
     }
 
-    /// The side of a board and the alphabets that it fits, unless the user named one.
-    fn alphabets(&self, draft: &Draft) -> Option<(usize, Vec<Alphabet>)> {
-        if draft.fault.is_some() || self.options.alphabet.is_some() {
-            return None;
-        }
-        let side = Shape::for_cells(draft.puzzle.len())?.side();
-        let mut fitting = draft.puzzle.alphabets(side);
+    /// The alphabets that a board fits, the likeliest first. Its answer may leave only one.
+    fn alphabets(&self, draft: &Draft) -> Vec<Alphabet> {
+        let fitting = if draft.fault.is_none() { draft.puzzle.alphabets() } else { Vec::new() };
         if let Some(answer) = draft.answer.as_ref().filter(|a| a.len() == draft.puzzle.len())
             && fitting.len() > 1
-            && let [only] = answer.alphabets(side)[..]
+            && let [only] = answer.alphabets()[..]
             && fitting.contains(&only)
         {
-            fitting = vec![only];
+            return vec![only];
         }
-        Some((side, fitting))
+        fitting
     }
 
-    fn decode(&self, draft: &Draft, entry: &mut Entry) -> Result<(), String> {
-        let puzzle = &draft.puzzle;
+    fn decode(&self, draft: &Draft, fitting: &[Alphabet]) -> Result<Entry, String> {
+        let (puzzle, mut entry) = (&draft.puzzle, Entry::at(draft.line));
         if let Some(fault) = &draft.fault {
             return Err(fault.to_string());
         }
@@ -198,10 +194,10 @@ impl<'a> Decoder<'a> {
         };
         if puzzle.len().abs_diff(PENCILMARKS) < 40 {
             entry.shape = shape(81)?;
-            read_marks(puzzle, entry)?;
+            read_marks(puzzle, &mut entry)?;
         } else {
             entry.shape = shape(puzzle.len())?;
-            entry.symbols = self.symbols(puzzle, entry.shape.side());
+            entry.symbols = self.symbols(puzzle, fitting);
             entry.cells = translate(puzzle, entry.shape, entry.symbols)?;
             entry.marks.clone_from(&draft.marks);
         }
@@ -215,7 +211,7 @@ impl<'a> Decoder<'a> {
             }
             None => {}
         }
-        Ok(())
+        Ok(entry)
     }
 
     #[inline]
@@ -228,23 +224,20 @@ impl<'a> Decoder<'a> {
         }
     }
 
-    fn symbols(&self, puzzle: &Cells, side: usize) -> Symbols {
-        let alphabet = self.options.alphabet.unwrap_or_else(|| self.alphabet(puzzle, side));
-        let has_letters = || puzzle.count(|c| c.is_ascii_alphabetic() && !cells::is_blank(c)) > 0;
-        Symbols { alphabet, numbers: side > 9 && puzzle.spaced && !has_letters() }
-    }
-
-    fn alphabet(&self, puzzle: &Cells, side: usize) -> Alphabet {
-        let fitting = puzzle.alphabets(side);
+    fn symbols(&self, puzzle: &Cells, fitting: &[Alphabet]) -> Symbols {
+        let side = puzzle.side();
         let usual = self.usual[side].filter(|usual| fitting.contains(usual));
-        usual.or(fitting.first().copied()).unwrap_or_else(|| {
+        let known = self.options.alphabet.or(usual).or(fitting.first().copied());
+        let alphabet = known.unwrap_or_else(|| {
             // The board is damaged, and the nearest alphabet points at the damage. A board that
             // fits 1-G but for a few zeros among its dots must not pass as 1-G.
             let misfits = |a: Alphabet| puzzle.count(|code| a.cell(code, side).is_none());
             let all = [Alphabet::Standard, Alphabet::FromZero, Alphabet::Letters];
             let allowed = all.into_iter().take(if side > 9 { 3 } else { 1 });
             allowed.filter(|&a| misfits(a) > 0).min_by_key(|&a| misfits(a)).unwrap_or_default()
-        })
+        });
+        let has_letters = || puzzle.count(|c| c.is_ascii_alphabetic() && !cells::is_blank(c)) > 0;
+        Symbols { alphabet, numbers: side > 9 && puzzle.spaced && !has_letters() }
     }
 }
 
@@ -257,24 +250,15 @@ fn translate(cells: &Cells, shape: Shape, from: Symbols) -> Result<Vec<u8>, Stri
     let symbol = |(i, &code): (usize, &u8)| {
         from.alphabet.cell(code, side).map(symbols::symbol).ok_or_else(|| {
             let (symbol, row, column) = (cells.text_of(i), i / side + 1, i % side + 1);
+            let [first, last] = [1, side as u8].map(|digit| from.name(symbols::symbol(digit)));
             format!(
                 "'{}' at row {row}, column {column} is not a symbol of a {side}x{side} board: \
-                 use {}, or '.' for a blank",
+                 use {first}-{last}, or '.' for a blank",
                 symbol.escape_debug(),
-                range(from, shape),
             )
         })
     };
     cells.codes.iter().enumerate().map(symbol).collect()
-}
-
-/// The symbols of a shape, for messages.
-fn range(symbols: Symbols, shape: Shape) -> String {
-    let mut text = Vec::new();
-    symbols.write_cell(b'1', &mut text);
-    text.push(b'-');
-    symbols.write_cell(symbols::symbol(shape.side() as u8), &mut text);
-    String::from_utf8_lossy(&text).into_owned()
 }
 
 /// Reads nine candidates for each cell. A cell with one candidate is a clue.
@@ -289,12 +273,9 @@ fn read_marks(text: &Cells, entry: &mut Entry) -> Result<(), String> {
                 set |= crate::board::bit(digit);
             } else if !cells::is_blank(code) {
                 let symbol = text.text_of(cell * 9 + usize::from(digit) - 1);
-                return Err(format!(
-                    "the pencilmarks at row {}, column {} have '{}' in the place of {digit}",
-                    cell / 9 + 1,
-                    cell % 9 + 1,
-                    symbol.escape_debug(),
-                ));
+                let place = format!("row {}, column {}", cell / 9 + 1, cell % 9 + 1);
+                let found = format!("'{}' in the place of {digit}", symbol.escape_debug());
+                return Err(format!("the pencilmarks at {place} have {found}"));
             }
         }
         entry.marks.push(set);

@@ -32,24 +32,21 @@ pub(crate) struct Entry {
     pub fault: Option<String>,
 }
 
-impl Default for Entry {
-    fn default() -> Self {
-        let (line, id, carried, symbols, cells, marks, answer, lacks_answer, fault) =
-            Default::default();
-        let (shape, rules, warning) = (Shape::CLASSIC, None, None);
+impl Entry {
+    pub(super) fn at(line: u64) -> Self {
         Self {
             line,
-            id,
-            carried,
-            shape,
-            rules,
-            warning,
-            symbols,
-            cells,
-            marks,
-            answer,
-            lacks_answer,
-            fault,
+            id: String::new(),
+            carried: Vec::new(),
+            shape: Shape::CLASSIC,
+            symbols: Symbols::default(),
+            cells: Vec::new(),
+            marks: Vec::new(),
+            rules: None,
+            warning: None,
+            answer: Vec::new(),
+            lacks_answer: false,
+            fault: None,
         }
     }
 }
