@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 use super::{
     cells::Cells,
-    fields::{Name, Role},
+    fields::{Field, Name, Role},
     row::Row,
 };
 use crate::{
@@ -83,6 +83,12 @@ impl Draft {
             (_, None) => return Self::new(line, puzzle),
         };
         Self::damaged(line, puzzle, why)
+    }
+
+    /// The puzzle and the answer that were [picked](super::fields::pick) from `fields`.
+    pub fn of_fields(line: u64, fields: &[Field], picked: (usize, Option<usize>)) -> Self {
+        let cells = |at: usize| fields[at].cells.clone();
+        Self { answer: picked.1.map(cells), ..Self::new(line, cells(picked.0)) }
     }
 
     pub fn of_fpuzzles(line: u64, file: &Map<String, Value>) -> Self {

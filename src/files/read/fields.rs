@@ -66,6 +66,10 @@ impl Field {
         Self { key: key.into(), name: Name::of(key), cells }
     }
 
+    pub fn word(word: &str) -> Self {
+        Self::new("", Cells::of_chars(word))
+    }
+
     /// Whether the user gave its key.
     pub fn is_in<'a>(&self, names: impl IntoIterator<Item = &'a String>) -> bool {
         names.into_iter().any(|name| name.eq_ignore_ascii_case(&self.key))

@@ -38,7 +38,7 @@ pub(crate) fn read(bytes: impl Read, options: &Options, sink: &mut dyn Sink) -> 
     let paused = out.clone();
     let on_pause = move |pause| paused.borrow_mut().pairs.pause(pause);
     let text = text::Text::new(source::open(bytes, on_pause)?);
-    let mut input = parser::Input { text, options, out, caption: None, follows_record: false };
+    let mut input = parser::Input { text, options, out, above: parser::Above::Nothing };
     let read = layouts::read(&mut input);
     // Text that could not be read looks to a parser like the end of the file.
     let read = input.text.failure.take().map_or(read, |error| Err(error.into()));

@@ -9,7 +9,6 @@ pub(super) use super::{
     entry::{Error, Result},
     fields::{self, Choice, Field, Name, Role},
     options::{Layout, Options},
-    records::{self, Records},
     row::{self, MAX_WIDTH, Row},
     rows::{LOOKAHEAD, Rows},
     text::{MAX_LINE, Text},
@@ -21,18 +20,19 @@ pub(super) struct Input<'a> {
     pub options: &'a Options,
     /// The source has it too, to send boards on when the input pauses.
     pub out: Rc<RefCell<Decoder<'a>>>,
-    /// What the text since the last board says of the next.
-    pub caption: Option<Caption>,
-    /// The line before this one was a record, so this one should be too.
-    pub follows_record: bool,
+    pub above: Above,
 }
 
+/// What stands above the current line. Of several captions, the latest in this list counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Caption {
-    Other,
-    /// Such as "Solution".
+pub(super) enum Above {
+    Nothing,
+    /// A board on one line, so this line should have one too.
+    Record,
+    Caption,
+    /// A caption such as "Solution".
     Answer,
-    /// A player's saved progress, which is no puzzle.
+    /// The caption of a player's saved progress, which is no puzzle.
     State,
 }
 
@@ -44,19 +44,26 @@ impl Input<'_> {
 
     /// Sends on a board that stood on one line. It gives true, for a parser to return.
     pub fn push(&mut self, draft: Draft) -> Result<bool> {
-        (self.caption, self.follows_record) = (None, true);
+        self.above = Above::Record;
         self.out.borrow_mut().push(draft).map(|()| true)
     }
 
     /// The same for a board in rows, which is what its caption says.
     pub fn push_grid(&mut self, draft: Draft) -> Result<bool> {
-        self.follows_record = false;
-        let form = match self.caption.take() {
-            Some(Caption::State) => return Ok(true),
-            Some(Caption::Answer) => Form::Answer,
+        let form = match std::mem::replace(&mut self.above, Above::Nothing) {
+            Above::State => return Ok(true),
+            Above::Answer => Form::Answer,
             _ => Form::Puzzle,
         };
         self.out.borrow_mut().push(Draft { form, ..draft }).map(|()| true)
+    }
+
+    /// Passes over a line that parts two records, but not a caption from its grid.
+    pub fn skip_gap(&mut self) {
+        self.text.skip(1);
+        if self.above == Above::Record {
+            self.above = Above::Nothing;
+        }
     }
 
     /// Takes lines for as long as `find` sees a plain board in them.

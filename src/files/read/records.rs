@@ -1,67 +1,76 @@
-//! The records of CSV and TSV from the current line on.
+//! The records of CSV and TSV under a header.
 
 use std::io::{self, Read};
 
 use csv::{ByteRecord, ReaderBuilder, Terminator};
 use memchr::memchr;
 
-use super::{
-    cells,
-    entry::Error,
-    row,
-    text::{MAX_LINE, Text},
-};
+use super::parser::*;
 
 /// The most lines in a record, beyond which a quote is taken for a stray one.
 const MAX_LINES: usize = 1000;
 
-pub(super) struct Records<'r, 't> {
-    csv: csv::Reader<Feed<'r, 't>>,
-    /// The record at the current line, after [`Self::look`].
-    pub fields: ByteRecord,
+pub(super) struct Header {
+    pub delimiter: u8,
+    /// Empty if the table has no header.
+    pub names: Vec<String>,
+    pub id: Option<usize>,
+    carried: Vec<usize>,
 }
 
-impl<'r, 't> Records<'r, 't> {
-    pub fn new(text: &'r mut Text<'t>, delimiter: u8) -> Self {
-        let csv = ReaderBuilder::new()
-            .delimiter(delimiter)
+impl Header {
+    pub fn new(delimiter: u8, names: Vec<String>, input: &Input<'_>) -> Result<Self> {
+        let id = fields::id(names.iter().map(|name| Name::of(name)));
+        let header = Self { delimiter, names, id, carried: Vec::new() };
+        Ok(Self { carried: header.columns(&input.options.carry, input)?, ..header })
+    }
+
+    /// The columns that the user means, each by its name or by its number from 1.
+    pub fn columns(&self, wanted: &[String], input: &Input<'_>) -> Result<Vec<usize>> {
+        let (line, width) = (input.text.number, self.names.len());
+        let column = |name: &String| {
+            let named = self.names.iter().position(|known| known.eq_ignore_ascii_case(name));
+            let numbered = name.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
+            let found = named.or(numbered.filter(|&at| width == 0 || at < width));
+            found
+                .ok_or_else(|| Error::Line(line, format!("the table has no column named {name:?}")))
+        };
+        wanted.iter().map(column).collect()
+    }
+
+    /// Gives `take` the records from the current line on, until it gives false for one.
+    #[inline]
+    pub fn read(
+        &self,
+        input: &mut Input<'_>,
+        mut take: impl FnMut(&Record<'_>, &mut Input<'_>) -> Result<bool>,
+    ) -> Result {
+        let mut csv = ReaderBuilder::new()
+            .delimiter(self.delimiter)
             .terminator(Terminator::Any(b'\n'))
             .has_headers(false)
             .flexible(true)
             .buffer_capacity(MAX_LINE + 1)
-            .from_reader(Feed { text, delimiter, lines: 0 });
-        Self { csv, fields: ByteRecord::new() }
-    }
-
-    pub fn first_line(&mut self) -> String {
-        self.csv.get_mut().text.string(0).unwrap_or_default()
-    }
-
-    /// Parses the next record, past blank lines and comments, and gives its line if there is one.
-    #[inline]
-    pub fn look(&mut self) -> Result<Option<u64>, Error> {
-        let Feed { text, delimiter, lines } = self.csv.get_mut();
-        *lines = 0;
-        while let Some(line) = text.line(0) {
-            if line.first().is_some_and(|&byte| byte > b'/' && byte.is_ascii() && byte != b';')
-                || !is_skipped(line, *delimiter)
-            {
-                let number = text.number;
-                self.csv.read_byte_record(&mut self.fields).map_err(io::Error::from)?;
-                return Ok(Some(number));
+            .from_reader(Feed { input, delimiter: self.delimiter, lines: 0 });
+        let mut record = Record { header: self, line: 0, fields: ByteRecord::new() };
+        while let Some(line) = csv.get_mut().next_record() {
+            record.line = line;
+            csv.read_byte_record(&mut record.fields).map_err(io::Error::from)?;
+            if !take(&record, csv.get_mut().input)? {
+                break;
             }
-            text.skip(1);
         }
-        Ok(None)
+        Ok(())
     }
+}
 
-    /// Passes over the record.
-    #[inline]
-    pub fn take(&mut self) {
-        let Feed { text, lines, .. } = self.csv.get_mut();
-        text.skip(*lines);
-    }
+pub(super) struct Record<'h> {
+    pub header: &'h Header,
+    pub line: u64,
+    pub fields: ByteRecord,
+}
 
+impl Record<'_> {
     /// A field without the space around it; empty if the record is too short.
     #[inline]
     pub fn field(&self, column: usize) -> &[u8] {
@@ -77,8 +86,32 @@ impl<'r, 't> Records<'r, 't> {
     }
 
     #[inline]
-    pub fn carried(&self, columns: &[usize]) -> Vec<Option<String>> {
-        columns.iter().map(|&column| Some(self.string(column))).collect()
+    pub fn is_aligned(&self) -> bool {
+        self.header.names.is_empty() || self.fields.len() == self.header.names.len()
+    }
+
+    /// The draft of a puzzle in this record, with its id and the columns to carry.
+    pub fn draft(&self, puzzle: Cells, answer: Option<Cells>) -> Draft {
+        let id = self.header.id.map(|column| self.string(column)).unwrap_or_default();
+        Draft { id, carried: self.carried(), answer, ..Draft::new(self.line, puzzle) }
+    }
+
+    /// Sends on the record's boards if they are plain, and says whether it did.
+    #[inline(always)]
+    pub fn push_plain(&self, puzzle: &[u8], answer: Option<&[u8]>, to: &mut Input) -> Result<bool> {
+        let is_like = |answer: &[u8]| answer.len() == puzzle.len() && cells::is_plain(answer);
+        if !(self.is_aligned() && cells::is_plain(puzzle) && answer.is_none_or(is_like)) {
+            return Ok(false);
+        }
+        let id = self.header.id.map_or(&[][..], |column| self.field(column));
+        to.above = Above::Record;
+        to.out.borrow_mut().push_plain(self.line, Plain { id, puzzle, answer }, self.carried())?;
+        Ok(true)
+    }
+
+    #[inline]
+    fn carried(&self) -> Vec<Option<String>> {
+        self.header.carried.iter().map(|&column| Some(self.string(column))).collect()
     }
 
     /// Whether this is a row of units below the header, or of sums below the table.
@@ -93,10 +126,22 @@ impl<'r, 't> Records<'r, 't> {
 
 /// Gives the CSV parser one line at a time, so that it takes nothing from the block after a table.
 struct Feed<'r, 't> {
-    text: &'r mut Text<'t>,
+    input: &'r mut Input<'t>,
     delimiter: u8,
     /// The lines of the record so far.
     lines: usize,
+}
+
+impl Feed<'_, '_> {
+    /// Passes over the last record, blank lines and comments, and gives the next record's line.
+    #[inline]
+    fn next_record(&mut self) -> Option<u64> {
+        self.input.text.skip(std::mem::take(&mut self.lines));
+        while is_skipped(self.input.text.line(0)?, self.delimiter) {
+            self.input.skip_gap();
+        }
+        Some(self.input.text.number)
+    }
 }
 
 impl Read for Feed<'_, '_> {
@@ -105,7 +150,7 @@ impl Read for Feed<'_, '_> {
         let (delimiter, lines) = (self.delimiter, self.lines);
         // A stray quote is closed, before it swallows the rows after it.
         let belongs = |line: &&[u8]| lines == 0 || lines < MAX_LINES && !is_row(line, delimiter);
-        let line = self.text.line(lines).filter(belongs);
+        let line = self.input.text.line(lines).filter(belongs);
         self.lines += usize::from(line.is_some());
         let mut line = line.unwrap_or(b"\"");
         let tidied: Vec<u8>;
@@ -127,7 +172,11 @@ impl Read for Feed<'_, '_> {
 }
 
 /// Whether a line is blank or a comment. An id such as #12 does not make its row one.
+#[inline]
 fn is_skipped(line: &[u8], delimiter: u8) -> bool {
+    if line.first().is_some_and(|&byte| byte.is_ascii_alphanumeric() || byte == b'.') {
+        return false;
+    }
     let text = row::simplify(line);
     let is_spaced = text.trim_start_matches(['#', '%', '/']).starts_with(' ');
     row::is_empty(&text) || row::is_comment(&text) && (is_spaced || !is_row(line, delimiter))
@@ -157,19 +206,4 @@ pub(super) fn glance(line: &str) -> (u8, Vec<String>) {
         !is_quoted && c == char::from(delimiter)
     });
     (delimiter, fields.map(|field| field.trim().trim_matches('"').trim().into()).collect())
-}
-
-/// The columns that the user means, each by its heading or by its number from 1.
-pub(super) fn positions<'a>(
-    line: u64,
-    headings: &[String],
-    wanted: impl IntoIterator<Item = &'a String>,
-) -> Result<Vec<usize>, Error> {
-    let position = |name: &String| {
-        let named = headings.iter().position(|heading| heading.eq_ignore_ascii_case(name));
-        let numbered = name.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
-        let found = named.or(numbered.filter(|&at| headings.is_empty() || at < headings.len()));
-        found.ok_or_else(|| Error::Line(line, format!("the table has no column named {name:?}")))
-    };
-    wanted.into_iter().map(position).collect()
 }

@@ -59,9 +59,6 @@ impl<'a> Text<'a> {
     pub fn head(&mut self) -> Option<String> {
         let line = self.string(0);
         let unread = &self.buffer[self.start..self.end];
-        if unread.starts_with(BYTE_ORDER_MARK) {
-            self.start += BYTE_ORDER_MARK.len();
-        }
         line.or_else(|| (unread.len() > MAX_LINE).then(|| simplify(&unread[..1024])))
     }
 

@@ -11,14 +11,13 @@ pub(super) struct Captions {
 impl Captions {
     pub fn read(&mut self, line: &str, input: &mut Input<'_>) -> Result<bool> {
         let (number, text) = (input.text.number, line.trim());
-        if input.text.line(0).is_none() {
-            return Err(Error::Line(number, "this line is longer than the limit of 1 MiB".into()));
+        if row::is_empty(text) || row::is_rule(text) || text.starts_with("```") {
+            input.skip_gap();
+            return Ok(true);
         }
         input.text.skip(1);
-        let cells = Cells::of_chars(text);
-        let is_gap = row::is_empty(text) || row::is_rule(text) || text.starts_with("```");
-        if is_gap || cells.filler().is_some() {
-            input.follows_record &= !is_gap;
+        let (cells, follows_record) = (Cells::of_chars(text), input.above == Above::Record);
+        if cells.filler().is_some() {
             return Ok(true);
         }
         if has_board(text) && (input.count() > 0 || input.options.column.is_none()) {
@@ -26,11 +25,11 @@ impl Captions {
         }
         let is_cells = !text.contains(' ') && cells.numerals() == cells.len();
         let fills_a_board = cells.len() == 81 && !text.contains([' ', ',', ';', ':', '\t']);
-        if fills_a_board && !has_board(text) || is_cells && input.follows_record {
+        if fills_a_board && !has_board(text) || is_cells && follows_record {
             return input.push(Draft::new(number, cells));
         }
         let is_heading = Name::of(text.trim_matches('"')).exact;
-        if input.follows_record && !self.are_usual && !is_heading && !is_label(text) {
+        if follows_record && !self.are_usual && !is_heading && !is_label(text) {
             return input.push(Draft::damaged(number, cells, "this line has no board"));
         }
         if input.count() == 0 {
@@ -38,12 +37,11 @@ impl Captions {
             self.are_usual = heads_a_board && !is_cells && !is_heading;
         }
         let first_word = text.split(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty());
-        let caption = match Form::named(first_word.unwrap_or_default()) {
-            _ if text.eq_ignore_ascii_case("[state]") => Caption::State,
-            Form::Answer => Caption::Answer,
-            _ => Caption::Other,
-        };
-        (input.caption, input.follows_record) = (input.caption.max(Some(caption)), false);
+        input.above = input.above.max(match Form::named(first_word.unwrap_or_default()) {
+            _ if text.eq_ignore_ascii_case("[state]") => Above::State,
+            Form::Answer => Above::Answer,
+            _ => Above::Caption,
+        });
         Ok(true)
     }
 }

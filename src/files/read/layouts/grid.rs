@@ -18,7 +18,8 @@ pub(super) fn read(_: &str, input: &mut Input<'_>) -> Result<bool> {
     let has_next = rows.seen.get(1).is_some_and(|next| !next.follows_gap);
     let row = rows.take(1).remove(0);
     // A count may head a list of boards, but among them it is a board cut short.
-    if row.is_number && !input.follows_record || row.is_ruler() && (has_next || row.cells.spaced) {
+    let is_count = row.is_number && input.above != Above::Record;
+    if is_count || row.is_ruler() && (has_next || row.cells.spaced) {
         return Ok(true);
     }
     input.push(Draft::new(row.line, row.cells))

@@ -8,7 +8,7 @@ use crate::{
 pub(super) fn read(line: &str, input: &mut Input<'_>) -> Result<bool> {
     let parts: Vec<_> = line.trim().splitn(6, ':').chain([""]).collect();
     let ["", technique, _, cells, deleted, ..] = parts[..] else { return Ok(false) };
-    if technique.len() < 4 || cells.len() <= 40 || input.text.line(0).is_none() {
+    if technique.len() < 4 || cells.len() <= 40 {
         return Ok(false);
     }
     // A plus marks a digit that the player has placed.

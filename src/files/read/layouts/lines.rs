@@ -52,8 +52,7 @@ impl Habit {
 impl Lines {
     pub fn read(&mut self, line: &str, input: &mut Input<'_>) -> Result<bool> {
         let (number, options) = (input.text.number, input.options);
-        let may_be = input.text.line(0).is_some() && !row::is_rule(line);
-        let mut next = if may_be { self.parse(number, line, options)? } else { None };
+        let mut next = if row::is_rule(line) { None } else { self.parse(number, line, options)? };
         let has_board = next.is_some();
         while let Some(draft) = next {
             self.last_puzzle.clone_from(&draft.puzzle);

@@ -3,9 +3,7 @@
 use crate::files::{read::parser::*, variant::link};
 
 pub(super) fn read(line: &str, input: &mut Input<'_>) -> Result<bool> {
-    let Some(payload) = link::payload(line).filter(|_| input.text.line(0).is_some()) else {
-        return Ok(false);
-    };
+    let Some(payload) = link::payload(line) else { return Ok(false) };
     let parse = |json: String| {
         serde_json::from_str(&json).map_err(|error| format!("the link has broken JSON: {error}"))
     };

@@ -48,23 +48,30 @@ pub(super) fn read(input: &mut Input<'_>) -> Result {
     let (mut parsers, mut first_text) = (parsers(), None);
     parsers.retain(|(layout, _)| input.options.allows(*layout));
     parsers.push((Layout::Lines, remembering(caption::Captions::read)));
-    while let Some(line) = input.text.head() {
+    'blocks: while let Some(line) = input.text.head() {
         let is_comment = row::is_comment(&line);
         if !is_comment && !row::is_empty(&line) && first_text.is_none() {
             first_text = Some((input.text.number, format!("{:.40}", line.trim())));
         }
         // Before any board, a line that is full of zero bytes is no damaged one.
         let is_binary = input.count() == 0 && line.matches('\0').count() * 3 > line.len();
-        if (is_comment || is_binary || line.is_empty()) && input.text.line(0).is_some() {
-            input.follows_record &= is_comment;
+        let is_whole = input.text.line(0).is_some();
+        if is_whole && is_comment {
             input.text.skip(1);
             continue;
         }
-        for (_, parser) in &mut parsers {
-            if parser(&line, input)? {
-                break;
+        if is_whole && (is_binary || line.is_empty()) {
+            input.skip_gap();
+            continue;
+        }
+        for (layout, parser) in &mut parsers {
+            // Only markup may be on a line of any length.
+            if (is_whole || matches!(layout, Layout::Xml | Layout::Json)) && parser(&line, input)? {
+                continue 'blocks;
             }
         }
+        let why = "this line is longer than the limit of 1 MiB";
+        return Err(Error::Line(input.text.number, why.into()));
     }
     let why = match (first_text, &input.options.column) {
         _ if input.count() > 0 => return Ok(()),

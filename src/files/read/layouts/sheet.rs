@@ -20,9 +20,9 @@ struct Frame {
 
 impl Sheet {
     pub fn read(&mut self, _: &str, input: &mut Input<'_>) -> Result<bool> {
-        let (layout, has_caption) = (input.options.layout, input.caption.is_some());
+        let (layout, has_caption) = (input.options.layout, input.above >= Above::Caption);
         let is_alone = input.count() == 0 && !has_caption;
-        let is_between = input.follows_record || layout == Some(Layout::Lines);
+        let is_between = input.above == Above::Record || layout == Some(Layout::Lines);
         let rows = Rows::at(&mut input.text, None).filter(|rows| rows.seen[0].is_sheet);
         let Some(mut rows) = rows else { return Ok(false) };
         let is_vacant = rows.seen[0].is_vacant();

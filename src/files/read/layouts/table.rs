@@ -4,19 +4,21 @@ use serde_json::{Map, Value};
 
 use crate::{
     board::BoardError,
-    files::{read::parser::*, variant::Variant},
+    files::{
+        read::{
+            parser::*,
+            records::{self, Header, Record},
+        },
+        variant::Variant,
+    },
 };
 
 /// The latest table. It goes on after any other text in its midst.
 #[derive(Default)]
-pub(super) struct Table {
-    /// None before the first table.
-    delimiter: Option<u8>,
-    /// Empty if the table has no header.
-    headings: Vec<String>,
-    id: Option<usize>,
-    carried: Vec<usize>,
-    /// The columns that state regions, rules or boxes.
+pub(super) struct Table(Option<(Header, Columns)>);
+
+struct Columns {
+    /// Those that state regions, rules or boxes.
     rules: Vec<usize>,
     /// These two are known once the user or a row has shown them.
     puzzle: Option<usize>,
@@ -25,7 +27,7 @@ pub(super) struct Table {
 
 impl Table {
     pub fn read(&mut self, line: &str, input: &mut Input<'_>) -> Result<bool> {
-        let (options, start, count) = (input.options, input.text.number, input.count());
+        let (options, start) = (input.options, input.text.number);
         let (delimiter, fields) = records::glance(line);
         let is_number = |column: &String| column.parse::<usize>().is_ok();
         let has_names = fields.iter().filter(|field| !field.is_empty()).count() > 1
@@ -33,108 +35,99 @@ impl Table {
             && fields.iter().any(|field| Name::of(field).role != Role::Other);
         let is_header = match options.column.as_ref().filter(|column| !is_number(column)) {
             Some(column) => fields.iter().any(|field| field.eq_ignore_ascii_case(column)),
-            None => has_names || options.layout == Some(Layout::Table) && self.delimiter.is_none(),
+            None => has_names || options.layout == Some(Layout::Table) && self.0.is_none(),
         };
         let mut named = options.carry.iter().chain(&options.column).chain(&options.answer_column);
         let is_numbered = named.clone().any(is_number) && named.all(is_number);
-        let is_row = self.delimiter == Some(delimiter) && fields.len() == self.headings.len();
-        if is_header && !fields.iter().any(|f| is_boardlike(f)) && input.text.line(0).is_some() {
-            *self = Self::under(start, fields, delimiter, options)?;
+        let is_row =
+            |header: &Header| header.delimiter == delimiter && header.names.len() == fields.len();
+        let goes_on = is_numbered || options.column.is_some();
+        if is_header && !fields.iter().any(|field| is_boardlike(field)) {
+            self.0 = Some(under(Header::new(delimiter, fields, input)?, input)?);
             input.text.skip(1);
-        } else if is_numbered && self.delimiter.is_none() && has_board(line, &fields) {
-            *self = Self::under(start, Vec::new(), delimiter, options)?;
-        } else if !is_row && (self.delimiter.is_none() || !is_numbered && options.column.is_none())
-        {
+            input.above = Above::Caption;
+        } else if is_numbered && self.0.is_none() && has_board(line, &fields) {
+            self.0 = Some(under(Header::new(delimiter, Vec::new(), input)?, input)?);
+        } else if !goes_on && !self.0.as_ref().is_some_and(|(header, _)| is_row(header)) {
             return Ok(false);
         }
-        let mut records = Records::new(&mut input.text, self.delimiter.unwrap_or(delimiter));
-        let mut last = start;
-        while let Some(line) = records.look()? {
-            if let Some(plain) = self.plain(&records, options.answers) {
-                input.out.borrow_mut().push_plain(line, plain, records.carried(&self.carried))?;
-            } else if self.ends_at(&mut records) {
-                break;
-            } else if let Some(mut draft) = self.parse(line, &records, options)? {
-                draft.add_rules(&self.rule_members(&records));
-                input.out.borrow_mut().push(draft)?;
-            }
-            records.take();
-            last = line;
-        }
-        if input.text.number > start {
-            input.follows_record = input.count() > count && input.text.number == last + 1;
-            input.caption = (input.count() == count).then_some(Caption::Other);
+        if let Some((header, columns)) = &mut self.0 {
+            header.read(input, |row, input| columns.take(row, input))?;
         }
         Ok(input.text.number > start)
     }
+}
 
-    fn under(line: u64, headings: Vec<String>, delimiter: u8, options: &Options) -> Result<Self> {
-        Ok(Self {
-            delimiter: Some(delimiter),
-            id: fields::id(headings.iter().map(|heading| Name::of(heading))),
-            rules: (0..headings.len()).filter(|&at| Variant::is_key(&headings[at])).collect(),
-            carried: records::positions(line, &headings, &options.carry)?,
-            puzzle: records::positions(line, &headings, &options.column)?.pop(),
-            answer: records::positions(line, &headings, &options.answer_column)?.pop(),
-            headings,
-        })
+fn under(header: Header, input: &Input<'_>) -> Result<(Header, Columns)> {
+    let rules = (0..header.names.len()).filter(|&at| Variant::is_key(&header.names[at])).collect();
+    let puzzle = header.columns(input.options.column.as_slice(), input)?.pop();
+    let answer = header.columns(input.options.answer_column.as_slice(), input)?.pop();
+    Ok((header, Columns { rules, puzzle, answer }))
+}
+
+impl Columns {
+    /// Reads a record, unless the table has ended.
+    #[inline]
+    fn take(&mut self, row: &Record<'_>, input: &mut Input<'_>) -> Result<bool> {
+        if let Some((puzzle, answer)) = self.usual(row, input.options.answers)
+            && row.push_plain(puzzle, answer, input)?
+        {
+            return Ok(true);
+        }
+        if self.ends_at(row, &input.text.string(0).unwrap_or_default()) {
+            return Ok(false);
+        }
+        let Some(mut draft) = self.parse(row, input.options)? else { return Ok(true) };
+        draft.add_rules(&self.rule_members(row));
+        input.push(draft)
     }
 
+    /// The fields where the other rows had their boards, unless the row needs a closer look.
     #[inline]
-    fn is_aligned(&self, records: &Records<'_, '_>) -> bool {
-        self.headings.is_empty() || records.fields.len() == self.headings.len()
-    }
-
-    /// The boards of a row that has them where the others did, and needs no closer look.
-    #[inline]
-    fn plain<'r>(&self, records: &'r Records<'_, '_>, answers: bool) -> Option<Plain<'r>> {
-        let puzzle = records.field(self.puzzle.filter(|_| self.rules.is_empty())?);
-        let answer = self.answer.map(|column| records.field(column));
-        let is_known = |column| [self.puzzle, self.answer, self.id].contains(&Some(column));
+    fn usual<'r>(&self, row: &'r Record, answers: bool) -> Option<(&'r [u8], Option<&'r [u8]>)> {
+        let puzzle = row.field(self.puzzle.filter(|_| self.rules.is_empty())?);
+        let answer = self.answer.map(|column| row.field(column));
+        let is_known = |column| [self.puzzle, self.answer, row.header.id].contains(&Some(column));
         let is_short = |(at, field): (usize, &[u8])| field.len() < puzzle.len() || is_known(at);
-        let is_answered = match answers {
-            true => {
-                answer.is_none_or(|answer| answer.len() == puzzle.len() && cells::is_plain(answer))
-                    && records.fields.iter().enumerate().all(is_short)
-            }
+        let is_usual = match answers {
+            true => row.fields.iter().enumerate().all(is_short),
             false => answer.is_none_or(|answer| answer.len() <= puzzle.len()),
         };
-        let id = self.id.map_or(&[][..], |column| records.field(column));
-        (is_answered && self.is_aligned(records) && cells::is_plain(puzzle) && !is_padded(puzzle))
-            .then_some(Plain { id, puzzle, answer: answer.filter(|_| answers) })
+        (is_usual && !is_padded(puzzle)).then_some((puzzle, answer.filter(|_| answers)))
     }
 
     /// The row's regions, rules and boxes, as a JSON record would have them.
-    fn rule_members(&self, row: &Records<'_, '_>) -> Map<String, Value> {
+    fn rule_members(&self, row: &Record<'_>) -> Map<String, Value> {
         let member = |&column: &usize| {
             let text = row.string(column);
             // A long number is a symbol for each cell.
             let is_json = text.starts_with(['[', '{']) || text.len() < 6;
             let value = is_json.then(|| serde_json::from_str(&text.to_lowercase()).ok()).flatten();
-            (self.headings[column].clone(), value.unwrap_or(Value::String(text)))
+            (row.header.names[column].clone(), value.unwrap_or(Value::String(text)))
         };
         self.rules.iter().map(member).collect()
     }
 
     /// Whether the record is the header of another table, or no row at all.
-    fn ends_at(&self, records: &mut Records<'_, '_>) -> bool {
-        let (fields, line) = (records.strings(), records.first_line());
+    fn ends_at(&self, row: &Record<'_>, line: &str) -> bool {
+        let (fields, names) = (row.strings(), &row.header.names);
         let exact = fields.iter().filter(|field| Name::of(field).exact).count();
-        let is_named = self.headings.iter().any(|heading| Name::of(heading).is(Role::Puzzle));
-        let is_aligned = fields.len() == self.headings.len();
+        let is_named = names.iter().any(|name| Name::of(name).is(Role::Puzzle));
+        let is_aligned = fields.len() == names.len();
         let is_other = exact > 1
-            || fields == self.headings
+            || fields == *names
             || self.puzzle.is_none() && !(is_aligned && is_named)
             || !is_aligned && !(2..=MAX_WIDTH).contains(&fields.len());
         line.starts_with("{\"")
             || !is_aligned
-                && (line.starts_with(['{', '[', '<', ':']) || Row::parse(0, &line).is_some())
-            || is_other && !has_board(&line, if fields.len() > 1 { &fields } else { &[] })
+                && (line.starts_with(['{', '[', '<', ':']) || Row::parse(0, line).is_some())
+            || is_other && !has_board(line, if fields.len() > 1 { &fields } else { &[] })
     }
 
     /// The board in a record, or nothing for a row of units or of totals.
-    fn parse(&mut self, line: u64, row: &Records, options: &Options) -> Result<Option<Draft>> {
-        let keys = self.headings.iter().map(|heading| &heading[..]).chain(std::iter::repeat(""));
+    fn parse(&mut self, row: &Record<'_>, options: &Options) -> Result<Option<Draft>> {
+        let (line, is_aligned) = (row.line, row.is_aligned());
+        let keys = row.header.names.iter().map(String::as_str).chain(std::iter::repeat(""));
         let field = |(key, text)| match Variant::is_key(key) {
             true => Field::new(key, Cells::default()),
             false => Field::new(key, row::flatten(text)),
@@ -144,10 +137,8 @@ impl Table {
         if row.is_decoration() && !fields.iter().any(|field| field.cells.is_open()) {
             return Ok(None);
         }
-        let is_aligned = self.is_aligned(row);
-        if self
-            .puzzle
-            .map_or(fields.len() > 1 || is_aligned, |at| is_aligned && cells(at).is_boardlike())
+        let may_show = |at: usize| is_aligned && cells(at).is_boardlike();
+        if self.puzzle.map_or(fields.len() > 1 || is_aligned, may_show)
             && let Some((puzzle, answer)) = fields::pick(line, &fields, self.puzzle, options)?
         {
             if let (Some(a), Some(b)) = (self.answer, answer)
@@ -165,17 +156,12 @@ impl Table {
         // With a field too many or too few, another field may have moved into the column.
         if !is_aligned && !puzzle.is_open() && options.column.is_none() {
             let text = row.strings().join(",");
-            let words: Vec<_> =
-                row::tokens(&text).map(|w| Field::new("", Cells::of_chars(w))).collect();
-            if let Some((puzzle, beside)) = fields::pick(line, &words, None, options)? {
-                let answer =
-                    beside.map(|at| words[at].cells.clone()).or(answer.map(|_| <_>::default()));
-                let id = if puzzle == 1 { words[0].cells.text() } else { String::new() };
-                return Ok(Some(Draft {
-                    id,
-                    answer,
-                    ..Draft::new(line, words[puzzle].cells.clone())
-                }));
+            let words: Vec<_> = row::tokens(&text).map(Field::word).collect();
+            if let Some(picked @ (at, _)) = fields::pick(line, &words, None, options)? {
+                let draft = Draft::of_fields(line, &words, picked);
+                let id = if at == 1 { words[0].cells.text() } else { String::new() };
+                let answer = draft.answer.or(answer.map(|_| Cells::default()));
+                return Ok(Some(Draft { id, answer, ..draft }));
             }
         }
         let is_rounded = fields::is_rounded(&text)
@@ -188,9 +174,7 @@ impl Table {
             None => None,
         };
         let fault = is_rounded.then_some(Fault::Rounded(text)).or(why.map(Fault::Other));
-        let id = self.id.map(|column| row.string(column)).unwrap_or_default();
-        let carried = row.carried(&self.carried);
-        Ok(Some(Draft { id, carried, answer, fault, ..Draft::new(line, puzzle) }))
+        Ok(Some(Draft { fault, ..row.draft(puzzle, answer) }))
     }
 }
 

@@ -2,18 +2,19 @@
 
 use std::{collections::HashSet, ops::Range};
 
-use crate::files::read::parser::*;
+use crate::files::read::{
+    parser::*,
+    records::{self, Header, Record},
+};
 
 /// The latest table. It goes on after any other text in its midst.
 #[derive(Default)]
-pub(super) struct Wide {
-    delimiter: u8,
-    headings: Vec<String>,
-    id: Option<usize>,
-    /// The column of each cell.
+pub(super) struct Wide(Option<(Header, Columns)>);
+
+/// The column of each cell of the puzzle, and of the answer if the file has one.
+struct Columns {
     puzzle: Vec<usize>,
-    /// The same for the answer, if the file has one.
-    answer: Vec<usize>,
+    answer: Option<Vec<usize>>,
 }
 
 impl Wide {
@@ -22,59 +23,22 @@ impl Wide {
         if fields.len() <= MAX_WIDTH || b" :".contains(&delimiter) {
             return Ok(false);
         }
-        if let Some(table) = Self::under(fields) {
-            *self = Self { delimiter, ..table };
+        if let Some(columns) = Columns::under(&fields) {
+            let mut header = Header::new(delimiter, fields, input)?;
+            // One column before the cells is an index, whatever its name.
+            header.id = header.id.or((columns.puzzle.iter().min() == Some(&1)).then_some(0));
+            self.0 = Some((header, columns));
         }
-        if delimiter != self.delimiter {
-            return Ok(false);
-        }
-        let carried = records::positions(start, &self.headings, &input.options.carry)?;
-        let mut records = Records::new(&mut input.text, delimiter);
-        while let Some(line) = records.look()? {
-            let (width, known) = (records.fields.len(), self.headings.len());
-            let cells =
-                |columns: &[usize]| Cells::of_words(columns.iter().map(|&c| records.field(c)));
-            let mut draft = Draft::new(line, cells(&self.puzzle));
-            draft.answer =
-                (input.options.answers && !self.answer.is_empty()).then(|| cells(&self.answer));
-            let answer = draft.answer.as_ref().map(|answer| &answer.codes[..]);
-            if let Some(plain) = Plain::alone(&draft.puzzle.codes)
-                && width == known
-                && plain.puzzle.len() <= 81
-                && answer.is_none_or(|a| a.len() == plain.puzzle.len() && cells::is_plain(a))
-                && !records.is_decoration()
-            {
-                let id = self.id.map_or(&[][..], |column| records.field(column));
-                let plain = Plain { id, answer, ..plain };
-                input.out.borrow_mut().push_plain(line, plain, records.carried(&carried))?;
-                input.follows_record = true;
-                records.take();
-                continue;
-            }
-            // A header has names, or numbers that no board holds.
-            let is_header =
-                draft.puzzle.digits().is_none() && Self::under(records.strings()).is_some();
-            if line > start && (is_header || width <= MAX_WIDTH) {
-                break;
-            }
-            if width != known && (width != known + 1 || !records.field(known).is_empty()) {
-                draft.fault =
-                    Some(Fault::Other(format!("{width} fields, but the header has {known}")));
-            }
-            if !is_header && !records.is_decoration() {
-                draft.answer = (!self.answer.is_empty()).then(|| cells(&self.answer));
-                draft.id = self.id.map(|column| records.string(column)).unwrap_or_default();
-                draft.carried = records.carried(&carried);
-                input.out.borrow_mut().push(draft)?;
-                input.follows_record = true;
-            }
-            records.take();
+        if let Some((header, columns)) = self.0.as_ref().filter(|t| t.0.delimiter == delimiter) {
+            header.read(input, |row, input| columns.take(row, start, input))?;
         }
         Ok(input.text.number > start)
     }
+}
 
-    /// The table under `headings`, if a run of them is like `c0 c1`, `r1c1 r1c2` or `0 1`.
-    fn under(headings: Vec<String>) -> Option<Self> {
+impl Columns {
+    /// The columns under `headings`, if a run of them is like `c0 c1`, `r1c1 r1c2` or `0 1`.
+    fn under(headings: &[String]) -> Option<Self> {
         let is_numbered = |name: &String| name.ends_with(|c: char| c.is_ascii_digit());
         let start = headings.iter().position(is_numbered)?;
         let len = headings[start..].iter().take_while(|name| is_numbered(name)).count();
@@ -82,17 +46,36 @@ impl Wide {
         let has_answer = len.is_multiple_of(2) && is_size(len / 2) && !is_size(len);
         let middle = start + if has_answer { len / 2 } else { len };
 
-        let names = || headings.iter().map(|heading| Name::of(heading));
         // The cells of a board repeat, and the names of columns do not.
         let distinct = headings[start..middle].iter().collect::<HashSet<_>>().len();
         let is_header = distinct > MAX_WIDTH && distinct == middle - start;
-        (is_header && !names().any(|name| name.is(Role::Puzzle))).then(|| Self {
-            delimiter: 0,
-            id: fields::id(names()).or((start == 1).then_some(0)),
-            puzzle: in_order(&headings, start..middle),
-            answer: in_order(&headings, middle..start + len),
-            headings: headings.clone(),
+        (is_header && !headings.iter().any(|name| Name::of(name).is(Role::Puzzle))).then(|| Self {
+            puzzle: in_order(headings, start..middle),
+            answer: has_answer.then(|| in_order(headings, middle..start + len)),
         })
+    }
+
+    /// Reads a record. Only the one at `start` may be a header, or have too few fields for a row.
+    fn take(&self, row: &Record<'_>, start: u64, input: &mut Input<'_>) -> Result<bool> {
+        let (width, known) = (row.fields.len(), row.header.names.len());
+        let cells = |columns: &[usize]| Cells::of_words(columns.iter().map(|&at| row.field(at)));
+        let puzzle = cells(&self.puzzle);
+        let answer = self.answer.as_deref().filter(|_| input.options.answers).map(cells);
+        let codes = answer.as_ref().map(|answer| &answer.codes[..]);
+        let may_be_plain = puzzle.len() <= 81 && !row.is_decoration();
+        if may_be_plain && row.push_plain(&puzzle.codes, codes, input)? {
+            return Ok(true);
+        }
+        let mut draft = row.draft(puzzle, self.answer.as_deref().map(cells));
+        // A header has names, or numbers that no board holds.
+        let is_header = draft.puzzle.digits().is_none() && Self::under(&row.strings()).is_some();
+        if row.line > start && (is_header || width <= MAX_WIDTH) {
+            return Ok(false);
+        }
+        if width != known && (width != known + 1 || !row.field(known).is_empty()) {
+            draft.fault = Some(Fault::Other(format!("{width} fields, but the header has {known}")));
+        }
+        if is_header || row.is_decoration() { Ok(true) } else { input.push(draft) }
     }
 }
 

@@ -65,8 +65,7 @@ impl Xml {
             goes_on = has_tag_near(xml.get_mut().get_mut());
         }
         let is_answer = Form::named(&element.name) == Form::Answer;
-        input.caption = Some(if is_answer { Caption::Answer } else { Caption::Other });
-        input.follows_record = false;
+        input.above = if is_answer { Above::Answer } else { Above::Caption };
         finish(element).map(|()| true)
     }
 

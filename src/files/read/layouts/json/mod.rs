@@ -37,7 +37,7 @@ impl Json {
         if input.text.line(0).is_some_and(|rest| rest.is_empty() || walked.is_err()) {
             input.text.skip(1);
         }
-        (input.caption, input.follows_record) = (None, is_record && input.count() > 0);
+        input.above = if is_record && input.count() > 0 { Above::Record } else { Above::Nothing };
         // A broken record is one damaged board, unless some of its boards have gone.
         let has_none = is_record && input.count() == count;
         match walked.map_err(|error| describe(&error)) {
@@ -73,7 +73,7 @@ impl Json {
                 Some(is_cut || text.matches('"').count() % 2 == 1)
             }
             _ if is_object
-                || self.has_records && input.follows_record
+                || self.has_records && input.above == Above::Record
                 || text.starts_with("[\"") =>
             {
                 Some(true)
