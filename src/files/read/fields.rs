@@ -82,15 +82,6 @@ impl Field {
     }
 }
 
-/// The position of a record's puzzle among its fields.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Choice {
-    None,
-    One(usize),
-    /// Both are puzzles, and neither is the other with more cells filled.
-    Either(usize, usize),
-}
-
 /// Whether `cells` has blanks as a puzzle does, damaged or not.
 pub(super) fn has_blanks(cells: &Cells) -> bool {
     let is_open = cells.digits().map(|digits| digits.contains(&0));
@@ -99,7 +90,7 @@ pub(super) fn has_blanks(cells: &Cells) -> bool {
 
 /// Picks by content alone. A damaged puzzle comes before a sound solution, so that the one is
 /// reported and the other is not taken for it.
-fn by_content<'a>(fields: impl Iterator<Item = (usize, &'a Cells)>) -> Choice {
+fn by_content<'a>(fields: impl Iterator<Item = (usize, &'a Cells)>) -> Vec<usize> {
     let is_sound = |cells: &Cells| cells.digits().is_some() || cells.len() == PENCILMARKS;
     let found = fields.filter(|(_, cells)| cells.is_boardlike());
     let found: Vec<_> = found.map(|(at, c)| (at, c, is_sound(c), has_blanks(c))).collect();
@@ -112,23 +103,24 @@ fn by_content<'a>(fields: impl Iterator<Item = (usize, &'a Cells)>) -> Choice {
     let rank = |&&(_, cells, is_sound, is_open): &&(usize, &Cells, bool, bool)| {
         (is_open, is_sound && cells.len() * 5 >= open_len * 4, cells.len())
     };
-    let Some(best) = found().rev().max_by_key(rank) else { return Choice::None };
+    let Some(best) = found().rev().max_by_key(rank) else { return Vec::new() };
     let rival = found().find(|other| other.0 != best.0 && other.3 && rank(other) == rank(&best));
     let Some((rival, a, b)) = rival.and_then(|r| Some((r.0, best.1.digits()?, r.1.digits()?)))
     else {
-        return Choice::One(best.0);
+        return vec![best.0];
     };
     let clues = |digits: &[u8]| digits.iter().filter(|&&digit| digit != 0).count();
     let shared = a.iter().zip(&b).filter(|(a, b)| a == b && **a != 0).count();
     // An attempt keeps nearly all of its puzzle's clues.
     if shared * 10 < clues(&a).min(clues(&b)) * 9 {
-        return Choice::Either(best.0, rival);
+        return vec![best.0, rival];
     }
-    Choice::One(if (1..clues(&a)).contains(&clues(&b)) { rival } else { best.0 })
+    vec![if (1..clues(&a)).contains(&clues(&b)) { rival } else { best.0 }]
 }
 
-/// Picks the puzzle. A name counts only where its field looks like a board.
-pub(super) fn puzzle(fields: &[Field]) -> Choice {
+/// The field that is the puzzle, or two that may be because neither is the other with more cells
+/// filled. A name counts only where its field looks like a board.
+pub(super) fn puzzles(fields: &[Field]) -> Vec<usize> {
     let among = |test: &dyn Fn(Name) -> bool| {
         let named = fields.iter().enumerate().filter(|(_, field)| test(field.name));
         by_content(named.map(|(position, field)| (position, &field.cells)))
@@ -144,10 +136,8 @@ pub(super) fn puzzle(fields: &[Field]) -> Choice {
     let stands_in = |at: usize| {
         has_puzzle && fields[at].name.role != Role::Puzzle && !fields[at].cells.is_open()
     };
-    match tests.into_iter().map(among).find(|&choice| choice != Choice::None) {
-        Some(Choice::One(at)) if stands_in(at) => Choice::None,
-        choice => choice.unwrap_or(Choice::None),
-    }
+    let found = tests.into_iter().map(among).find(|found| !found.is_empty());
+    found.filter(|found| !matches!(found[..], [at] if stands_in(at))).unwrap_or_default()
 }
 
 /// The fields that may answer the one at `puzzle`.
@@ -185,11 +175,11 @@ pub(super) fn pick(
     options: &Options,
 ) -> Result<Option<(usize, Option<usize>)>> {
     let stated = |name| fields.iter().position(|field| field.is_in(name));
-    let puzzle = match known.or(stated(&options.column)).map_or_else(|| puzzle(fields), Choice::One)
-    {
-        Choice::One(puzzle) => puzzle,
-        Choice::Either(a, b) => return Err(either(line, "puzzle", [a, b], fields)),
-        Choice::None => return Ok(None),
+    let known = known.or(stated(&options.column));
+    let puzzle = match known.map_or_else(|| puzzles(fields), |at| vec![at])[..] {
+        [] => return Ok(None),
+        [puzzle] => puzzle,
+        [a, b, ..] => return Err(either(line, "puzzle", [a, b], fields)),
     };
     match answers(puzzle, fields)[..] {
         _ if options.answer_column.is_some() => Ok(Some((puzzle, stated(&options.answer_column)))),

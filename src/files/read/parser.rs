@@ -7,7 +7,7 @@ pub(super) use super::{
     decode::{Decoder, Plain},
     draft::{Draft, Fault, Form},
     entry::{Error, Result},
-    fields::{self, Choice, Field, Name, Role},
+    fields::{self, Field, Name, Role},
     options::{Layout, Options},
     row::{self, MAX_WIDTH, Row},
     rows::{LOOKAHEAD, Rows},

@@ -80,13 +80,9 @@ impl Lines {
         }
         let words: Vec<_> = row::tokens(text).collect();
         let long: Vec<_> = (0..words.len()).filter(|&at| words[at].len() >= 12).take(64).collect();
-        let fields: Vec<_> =
-            long.iter().map(|&i| Field::new("", Cells::of_chars(words[i]))).collect();
+        let fields: Vec<_> = long.iter().map(|&at| Field::word(words[at])).collect();
         let is_usual = |&at: &usize| self.habit.is_some_and(|habit| habit.puzzle == long[at]);
-        let usual = match fields::puzzle(&fields) {
-            Choice::Either(a, b) => [a, b].into_iter().find(is_usual),
-            _ => None,
-        };
+        let usual = fields::puzzles(&fields).into_iter().find(is_usual);
         let Some((puzzle, answer)) = fields::pick(line, &fields, usual, options)? else {
             return Ok(rounded(line, text).or_else(|| self.scattered(line, text)));
         };
@@ -119,8 +115,8 @@ impl Lines {
             self.habit =
                 (form == Form::Record).then_some(Habit { puzzle, answer, cells: cells.len() });
         }
-        let (id, answer) = (String::from_utf8_lossy(id), answer.map(|at| fields[at].cells.clone()));
-        Ok(Some(Draft { id: id.into(), form, answer, ..Draft::new(line, cells.clone()) }))
+        let id = String::from_utf8_lossy(id).into();
+        Ok(Some(Draft { id, form, ..Draft::of_fields(line, &fields, (puzzle, answer)) }))
     }
 
     /// Too many cells for a row, with separators among them; or an empty board of dashes.

@@ -102,12 +102,11 @@ impl Xml {
             let found = element.attributes.iter().find(|(key, _)| key.eq_ignore_ascii_case(name));
             found.map(|(_, value)| value.clone())
         };
-        Ok(picked.map(|(puzzle, answer)| Draft {
+        Ok(picked.map(|picked| Draft {
             id: value("id").unwrap_or_default(),
             carried: options.carry.iter().map(|name| value(name)).collect(),
             form: Form::named(&element.name),
-            answer: answer.map(|at| fields[at].cells.clone()),
-            ..Draft::new(line, fields[puzzle].cells.clone())
+            ..Draft::of_fields(line, &fields, picked)
         }))
     }
 }

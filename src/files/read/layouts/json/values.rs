@@ -205,7 +205,7 @@ impl<'a> Object<'a> {
         let open = || unnamed().filter(|field| fields::has_blanks(&field.cells));
         let has_two = open().count() > 1 && open().any(|field| field.cells.digits().is_none());
         let is_list = !has_puzzle && (has_lists || has_two || unnamed().count() > 2)
-            || matches!(fields::puzzle(fields), Choice::Either(..));
+            || fields::puzzles(fields).len() > 1;
         if is_list && !fields.iter().any(|field| field.is_in(&options.column)) {
             return Ok(self.take_all());
         }
