@@ -15,11 +15,13 @@ pub(super) use super::{
 };
 pub(super) use crate::board::Shape;
 
+/// Where drafts go. The source has it too, to send boards on when the input pauses.
+pub(super) type Out<'a> = Rc<RefCell<Decoder<'a>>>;
+
 pub(super) struct Input<'a> {
     pub text: Text<'a>,
     pub options: &'a Options,
-    /// The source has it too, to send boards on when the input pauses.
-    pub out: Rc<RefCell<Decoder<'a>>>,
+    pub out: Out<'a>,
     pub above: Above,
 }
 

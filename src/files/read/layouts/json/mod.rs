@@ -6,7 +6,7 @@ mod walk;
 
 use std::io::{self, BufRead, Read};
 
-use self::walk::{Place, Walk};
+use self::walk::{Progress, Walk};
 use crate::files::read::parser::*;
 
 #[derive(Default)]
@@ -18,12 +18,12 @@ pub(super) struct Json {
 impl Json {
     pub fn read(&mut self, line: &str, input: &mut Input<'_>) -> Result<bool> {
         let Some(is_record) = self.is_record(line, input) else { return Ok(false) };
-        let (number, count, place) = (input.text.number, input.count(), Place::default());
+        let (number, count, progress) = (input.text.number, input.count(), &Progress::default());
         self.has_records |= is_record;
         let start = memchr::memchr2(b'[', b'{', input.text.unread(0)).unwrap_or(0);
         input.text.consume(start);
-        let mut walk = Walk::new(input.options, &input.out, &place);
-        let mut bytes = Bytes { text: &mut input.text, place: &place, is_record, state: Lex::Out };
+        let walk = Walk::new(input.options, &input.out, progress);
+        let mut bytes = Bytes { text: &mut input.text, progress, is_record, state: Lex::Out };
         let walked = loop {
             let walked = walk.top(&mut serde_json::Deserializer::from_reader(&mut bytes));
             while walked.is_ok() && bytes.peek().is_some_and(|byte| b" \t,;)".contains(&byte)) {
@@ -33,7 +33,7 @@ impl Json {
                 break walked;
             }
         };
-        walk.failure.map_or(Ok(()), Err)?;
+        progress.failure.take().map_or(Ok(()), Err)?;
         if input.text.line(0).is_some_and(|rest| rest.is_empty() || walked.is_err()) {
             input.text.skip(1);
         }
@@ -42,7 +42,7 @@ impl Json {
         let has_none = is_record && input.count() == count;
         match walked.map_err(|error| describe(&error)) {
             Err(why) if has_none => input.push(Draft::damaged(number, Cells::default(), why)),
-            Err(why) => Err(Error::Line(place.line.get().max(number), why)),
+            Err(why) => Err(Error::Line(progress.line.get().max(number), why)),
             Ok(()) if has_none && count > 0 => input.push(values::no_board(number)),
             Ok(()) => Ok(true),
         }
@@ -105,7 +105,7 @@ fn describe(error: &serde_json::Error) -> String {
 /// Python writes a missing value, becomes an empty string.
 struct Bytes<'r, 't> {
     text: &'r mut Text<'t>,
-    place: &'r Place,
+    progress: &'r Progress,
     /// The text ends with the line.
     is_record: bool,
     state: Lex,
@@ -127,11 +127,11 @@ impl Bytes<'_, '_> {
 
 impl Read for Bytes<'_, '_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.place.run.replace(self.place.run.get() + 1) > MAX_LINE {
+        if self.progress.run.replace(self.progress.run.get() + 1) > MAX_LINE {
             return Err(io::Error::other("a JSON value is longer than the limit of 1 MiB"));
         }
         let (Some(slot), Some(byte)) = (buffer.first_mut(), self.peek()) else { return Ok(0) };
-        self.place.line.set(self.text.number);
+        self.progress.line.set(self.text.number);
         (*slot, self.state) = match (self.state, byte) {
             (Lex::Out, b'N') if self.text.unread(2).starts_with(b"NaN") => (b'"', Lex::Nan),
             (Lex::Nan, b'a') => (b' ', Lex::Nan),

@@ -12,7 +12,7 @@ const MAX_KEYS: usize = 256;
 
 #[derive(Default)]
 pub(super) struct RuleMembers {
-    kept: Map<String, Value>,
+    pub kept: Map<String, Value>,
     /// The keys whose values went by before it was known that this is an f-puzzles file.
     passed: Vec<String>,
     is_fpuzzles: bool,
@@ -39,15 +39,15 @@ impl RuleMembers {
     }
 
     /// Takes on the rules of a member that is an object with no board, such as `metadata`.
-    pub fn adopt(&mut self, inner: Self) {
-        for (key, value) in inner.kept.into_iter().filter(|(key, _)| Variant::is_key(key)) {
+    pub fn adopt(&mut self, inner: Map<String, Value>) {
+        for (key, value) in inner.into_iter().filter(|(key, _)| Variant::is_key(key)) {
             self.kept.entry(key).or_insert(value);
         }
     }
 
     /// Whether the members so far make the object's board another puzzle.
     pub fn has_rules(&self) -> bool {
-        !self.kept.is_empty() && Variant::of_record(&self.kept).ok().is_none_or(|it| it.has_rules())
+        Variant::of_record(&self.kept).ok().is_none_or(|it| it.has_rules())
     }
 
     /// The object's board, if it is an f-puzzles file.
@@ -56,11 +56,5 @@ impl RuleMembers {
             self.kept.extend(self.passed.drain(..).map(|key| (key, Value::Bool(true))));
             Draft::of_fpuzzles(line, &self.kept)
         })
-    }
-
-    pub fn give_to(&self, draft: &mut Draft) {
-        if !self.kept.is_empty() {
-            draft.add_rules(&self.kept);
-        }
     }
 }

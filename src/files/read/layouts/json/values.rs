@@ -1,6 +1,6 @@
 //! What the arrays and objects of a JSON file hold.
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::files::read::parser::*;
 
@@ -14,8 +14,8 @@ pub(super) enum Node {
     /// An array of cells.
     Cells(Cells),
     Board(Box<Draft>),
-    /// An object with no board.
-    Bare,
+    /// An object with no board, and its members that may state rules.
+    Bare(Map<String, Value>),
     /// A list whose boards have been sent on.
     Sent,
 }
@@ -49,7 +49,7 @@ impl Array {
         let row = match node {
             Node::Sent => return Ok(()),
             Node::Board(draft) => return self.push_board(*draft),
-            Node::Bare => return self.push_stray(no_board(line)),
+            Node::Bare(_) => return self.push_stray(no_board(line)),
             Node::Cells(cells) => Row { line, cells, ..Row::default() },
             Node::Text(text, is_string) => {
                 let is_long = is_string && text.len() >= 4;
