@@ -99,11 +99,11 @@ impl<'a> Decoder<'a> {
     }
 
     pub fn push(&mut self, mut draft: Draft) -> Result {
-        if draft.variant.is_none()
+        if draft.variant == Variant::default()
             && let Some(jigsaw) = Variant::of_jigsaw_line(&draft.puzzle.codes)
         {
             draft.puzzle.codes.truncate(Shape::CLASSIC.cells());
-            draft.variant = Some(Box::new(jigsaw));
+            draft.variant = jigsaw;
         }
         self.count += 1;
         self.rounded += u64::from(matches!(draft.fault, Some(Fault::Rounded(_))));
@@ -140,9 +140,8 @@ impl<'a> Decoder<'a> {
             self.held_bytes -= draft.size();
             let mut entry = self.decode(&draft, &fitting).unwrap_or_else(|why| {
                 // The cells of a board with rules would read back as a classic puzzle.
-                let has_rules = draft.variant.as_ref().is_some_and(|variant| variant.has_rules());
-                let cells = if has_rules { Vec::new() } else { draft.puzzle.text().into_bytes() };
-                Entry { cells, fault: Some(why), ..Entry::at(draft.line) }
+                let text = if draft.variant.has_rules() { "".into() } else { draft.puzzle.text() };
+                Entry { cells: text.into(), fault: Some(why), ..Entry::at(draft.line) }
             });
             entry.carried = draft.carried.into_iter().map(Option::unwrap_or_default).collect();
             entry.id = draft.id;
@@ -181,12 +180,10 @@ impl<'a> Decoder<'a> {
     }
 
     fn decode(&self, draft: &Draft, fitting: &[Alphabet]) -> Result<Entry, String> {
-        let (puzzle, mut entry) = (&draft.puzzle, Entry::at(draft.line));
+        let (puzzle, variant, mut entry) = (&draft.puzzle, &draft.variant, Entry::at(draft.line));
         if let Some(fault) = &draft.fault {
             return Err(fault.to_string());
         }
-        let classic = Variant::default();
-        let variant = draft.variant.as_deref().unwrap_or(&classic);
         let shape = |cells| match variant.shape()? {
             Some(shape) if shape.cells() == cells => Ok(shape),
             Some(shape) => Err(BoardError::CellCount { cells, shape }.to_string()),

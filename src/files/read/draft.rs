@@ -24,7 +24,7 @@ pub(super) struct Draft {
     pub marks: Vec<u32>,
     /// What stands in the record's place for an answer, if it has such a place.
     pub answer: Option<Cells>,
-    pub variant: Option<Box<Variant>>,
+    pub variant: Variant,
     pub fault: Option<Fault>,
 }
 
@@ -97,7 +97,7 @@ impl Draft {
             Ok(puzzle) => Self {
                 id: puzzle.title,
                 answer: puzzle.solution.as_deref().map(cells),
-                variant: Some(Box::new(puzzle.variant)),
+                variant: puzzle.variant,
                 ..Self::new(line, cells(&puzzle.cells))
             },
             Err(why) => Self::damaged(line, Cells::default(), why),
@@ -105,31 +105,22 @@ impl Draft {
     }
 
     /// Takes what the keys of its record say of regions, rules and boxes.
-    pub fn add_rules(&mut self, members: &Map<String, Value>) {
-        let has_own = self.variant.as_ref().is_some_and(|own| own.has_rules());
+    pub fn with_rules(self, members: &Map<String, Value>) -> Self {
         let why = match Variant::of_record(members) {
-            Ok(variant) if variant.has_rules() && has_own => {
-                "the board has rules in two places".into()
-            }
-            Ok(variant) => {
-                if !has_own && variant != Variant::default() {
-                    self.variant = Some(Box::new(variant));
-                }
-                return;
-            }
+            Ok(variant) if variant == Variant::default() => return self,
+            Ok(variant) if !self.variant.has_rules() => return Self { variant, ..self },
+            Ok(variant) if !variant.has_rules() => return self,
+            Ok(_) => "the board has rules in two places".into(),
             Err(why) => why,
         };
         // Its cells alone would read back as a classic puzzle.
-        (self.puzzle, self.fault) = (Cells::default(), Some(Fault::Other(why)));
+        Self { puzzle: Cells::default(), fault: Some(Fault::Other(why)), ..self }
     }
 
     /// The bytes that it holds, roughly.
     pub fn size(&self) -> usize {
         let texts = self.carried.iter().flatten().chain([&self.id]).map(String::len);
-        let rules = self.variant.as_ref().map_or(0, |variant| variant.size());
-        rules
-            + texts.sum::<usize>()
-            + self.puzzle.len()
-            + self.answer.as_ref().map_or(0, Cells::len)
+        let cells = self.puzzle.len() + self.answer.as_ref().map_or(0, Cells::len);
+        self.variant.size() + texts.sum::<usize>() + cells
     }
 }

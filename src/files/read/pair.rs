@@ -17,7 +17,7 @@ pub(super) struct Pairs<'a> {
     lines_pair: Option<bool>,
     first_lines: Vec<Entry>,
     /// The puzzle that the next board may answer, and whether the sink has it already.
-    last: Option<(Entry, bool)>,
+    last: Option<(Box<Entry>, bool)>,
     has_answers: bool,
 }
 
@@ -83,16 +83,17 @@ impl<'a> Pairs<'a> {
 
     fn join(&mut self, entry: &mut Entry, form: Form) -> Result {
         let is_named = form == Form::Answer || self.options.answers_below;
-        let is_answered = |(puzzle, _): &mut (Entry, bool)| {
+        let is_answered = |(puzzle, _): &mut (Box<Entry>, bool)| {
             completes(entry, puzzle) || is_named && fills(entry, puzzle)
         };
         match self.last.take_if(is_answered) {
             None => self.hold(entry),
             Some(_) if !self.options.answers => Ok(()),
             Some((puzzle, false)) => {
-                self.send(&mut Entry { answer: entry.cells.clone(), ..puzzle })
+                self.send(&mut Entry { answer: entry.cells.clone(), ..*puzzle })
             }
-            Some((Entry { line, .. }, true)) => {
+            Some((puzzle, true)) => {
+                let line = puzzle.line;
                 let why = format!(
                     "this answer came after the puzzle on line {line} had been judged alone: \
                      pass --answers-below to wait for each answer"
@@ -106,18 +107,14 @@ impl<'a> Pairs<'a> {
     fn hold(&mut self, entry: &mut Entry) -> Result {
         self.end_last()?;
         let waits = self.options.answers && is_unanswered(entry);
-        self.last = Some((entry.clone(), !waits));
+        self.last = Some((Box::new(entry.clone()), !waits));
         if waits { Ok(()) } else { self.send(entry) }
     }
 
     #[inline]
     fn end_last(&mut self) -> Result {
-        if self.last.is_some()
-            && let Some((mut puzzle, false)) = self.last.take()
-        {
-            return self.send(&mut puzzle);
-        }
-        Ok(())
+        let Some((mut puzzle, false)) = self.last.take() else { return Ok(()) };
+        self.send(&mut puzzle)
     }
 
     #[inline]

@@ -31,9 +31,8 @@ impl Header {
         let column = |name: &String| {
             let named = self.names.iter().position(|known| known.eq_ignore_ascii_case(name));
             let numbered = name.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
-            let found = named.or(numbered.filter(|&at| width == 0 || at < width));
-            found
-                .ok_or_else(|| Error::Line(line, format!("the table has no column named {name:?}")))
+            let lacks = || Error::Line(line, format!("the table has no column named {name:?}"));
+            named.or(numbered.filter(|&at| width == 0 || at < width)).ok_or_else(lacks)
         };
         wanted.iter().map(column).collect()
     }

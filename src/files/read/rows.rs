@@ -20,7 +20,6 @@ pub(super) struct Rows<'r, 't> {
     lines: usize,
     /// A blank line has come since the last row.
     has_gap: bool,
-    is_closed: bool,
     /// If set, empty fields outside these columns are cut off, and an empty row is a gap.
     margins: Option<Range<usize>>,
 }
@@ -28,8 +27,7 @@ pub(super) struct Rows<'r, 't> {
 impl<'r, 't> Rows<'r, 't> {
     /// The rows, if the current line is one.
     pub fn at(text: &'r mut Text<'t>, margins: Option<Range<usize>>) -> Option<Self> {
-        let (seen, lines, has_gap, is_closed) = Default::default();
-        let mut rows = Self { text, seen, lines, has_gap, is_closed, margins };
+        let mut rows = Self { text, seen: Vec::new(), lines: 0, has_gap: false, margins };
         rows.scan();
         (!rows.seen.is_empty()).then_some(rows)
     }
@@ -89,14 +87,12 @@ impl<'r, 't> Rows<'r, 't> {
 
     /// Goes on past the line of text that ended the rows.
     pub fn reopen(&mut self) {
-        (self.lines, self.is_closed) = (self.lines + 1, false);
+        self.lines += 1;
     }
 
     /// Looks at one more line, and says whether the rows may go on.
     fn scan(&mut self) -> bool {
-        let Some(line) = self.text.string(self.lines).filter(|_| !self.is_closed) else {
-            return false;
-        };
+        let Some(line) = self.text.string(self.lines) else { return false };
         let number = self.text.number + self.lines as u64;
         match Row::parse(number, &line).filter(|_| !row::is_comment(&line)) {
             Some(row) if row.is_vacant() && self.margins.is_some() => self.has_gap = true,
@@ -108,10 +104,7 @@ impl<'r, 't> Rows<'r, 't> {
             }
             None if row::is_empty(&line) || row::is_comment(&line) => self.has_gap = true,
             None if row::is_rule(&line) || row::split(&line).0.filler().is_some() => {}
-            None => {
-                self.is_closed = true;
-                return false;
-            }
+            None => return false,
         }
         self.lines += 1;
         true

@@ -77,9 +77,8 @@ impl Columns {
         if self.ends_at(row, &input.text.string(0).unwrap_or_default()) {
             return Ok(false);
         }
-        let Some(mut draft) = self.parse(row, input.options)? else { return Ok(true) };
-        draft.add_rules(&self.rule_members(row));
-        input.push(draft)
+        let draft = self.parse(row, input.options)?;
+        draft.map_or(Ok(true), |draft| input.push(draft.with_rules(&self.rule_members(row))))
     }
 
     /// The fields where the other rows had their boards, unless the row needs a closer look.

@@ -216,8 +216,8 @@ impl<'de> Visitor<'de> for Walk<'_, '_> {
         if has_lists && rules.has_rules() {
             return self.check(Err(Error::Line(line, SHARED_RULES.into())));
         }
-        let mut drafts = self.check(object.finish(line, has_lists))?;
-        drafts.iter_mut().for_each(|draft| draft.add_rules(&rules.kept));
+        let drafts = self.check(object.finish(line, has_lists))?.into_iter();
+        let mut drafts: Vec<_> = drafts.map(|draft| draft.with_rules(&rules.kept)).collect();
         if message_keys == 2 {
             drafts.retain(|draft| draft.puzzle.digits().is_some());
             self.progress.has_prompt.update(|has| has || drafts.is_empty() && !self.is_muted);
