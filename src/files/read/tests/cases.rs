@@ -188,6 +188,12 @@ fn quoted_fields_may_span_lines_but_a_stray_quote_swallows_no_row() {
 }
 
 #[test]
+fn stray_text_under_a_record_of_several_lines_is_damage() {
+    let text = format!("id,puzzle\n1,\"{}\"\noops\n", grid(PUZZLE));
+    assert_eq!(boards(text), [PUZZLE, "12: this line has no board"]);
+}
+
+#[test]
 fn a_column_that_a_spreadsheet_rounded_stops_the_file() {
     for text in ["puzzle,solution\n4.3E+78,8.6E+80\n", "\n4,3E+78;8,6E+80", "\n{\"puzzle\":4.3e78}"]
     {

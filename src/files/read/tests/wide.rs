@@ -41,6 +41,13 @@ fn a_short_row_does_not_take_its_id_for_a_cell() {
 }
 
 #[test]
+fn text_under_the_table_is_damage_unless_a_blank_line_parts_them() {
+    let table = format!("{}\n{}\n", headings("c"), fields(PUZZLE));
+    assert_eq!(boards(format!("{table}oops")), [PUZZLE, "3: this line has no board"]);
+    assert_eq!(boards(format!("{table}\nHard ones")), [PUZZLE]);
+}
+
+#[test]
 fn columns_that_were_sorted_by_name_are_read_by_number() {
     let mut columns: Vec<_> =
         PUZZLE.chars().enumerate().map(|(i, c)| (format!("c{i}"), c.to_string())).collect();
