@@ -64,7 +64,7 @@ impl<'a> Decoder<'a> {
     pub fn push_plain(&mut self, line: u64, plain: Plain, carried: Vec<Option<String>>) -> Result {
         let Plain { id, puzzle, answer } = plain;
         let id = if id.is_empty() { "".into() } else { String::from_utf8_lossy(id) };
-        let Some(shape) = self.shape(puzzle.len()).ok().filter(|&shape| self.is_routine(shape))
+        let Some(shape) = self.shape(None, puzzle.len()).ok().filter(|&s| self.is_routine(s))
         else {
             let draft = Draft::new(line, Cells::of_codes(puzzle));
             let answer = answer.map(Cells::of_codes);
@@ -184,11 +184,8 @@ impl<'a> Decoder<'a> {
         if let Some(fault) = &draft.fault {
             return Err(fault.to_string());
         }
-        let shape = |cells| match variant.shape()? {
-            Some(shape) if shape.cells() == cells => Ok(shape),
-            Some(shape) => Err(BoardError::CellCount { cells, shape }.to_string()),
-            None => self.shape(cells).map_err(|error| error.to_string()),
-        };
+        let stated = variant.shape()?;
+        let shape = |cells| self.shape(stated, cells).map_err(|error| error.to_string());
         if puzzle.len().abs_diff(PENCILMARKS) < 40 {
             entry.shape = shape(81)?;
             read_marks(puzzle, &mut entry)?;
@@ -211,12 +208,13 @@ impl<'a> Decoder<'a> {
         Ok(entry)
     }
 
+    /// The shape that the file states, or else the nearest that the user does, or else the default.
     #[inline]
-    fn shape(&self, cells: usize) -> Result<Shape, BoardError> {
-        let stated = self.options.boxes.iter().min_by_key(|shape| shape.cells().abs_diff(cells));
-        match stated {
-            Some(&shape) if shape.cells() == cells => Ok(shape),
-            Some(&shape) => Err(BoardError::CellCount { cells, shape }),
+    fn shape(&self, stated: Option<Shape>, cells: usize) -> Result<Shape, BoardError> {
+        let nearest = self.options.boxes.iter().min_by_key(|shape| shape.cells().abs_diff(cells));
+        match stated.or(nearest.copied()) {
+            Some(shape) if shape.cells() == cells => Ok(shape),
+            Some(shape) => Err(BoardError::CellCount { cells, shape }),
             None => Shape::for_cells(cells).ok_or_else(|| BoardError::for_cell_count(cells)),
         }
     }

@@ -85,19 +85,14 @@ impl<'w, 'a> Walk<'w, 'a> {
         Ok(())
     }
 
-    /// What an array or object has turned out to be, given the boards that it still holds. A single
-    /// one is left for the value around it, which may have its id or its answer.
-    fn close<E: de::Error>(
-        self,
-        count: u64,
-        mut drafts: Vec<Draft>,
-        bare: Node,
-    ) -> Result<Node, E> {
-        if drafts.len() > 1 {
-            self.send_list(&mut drafts)?;
+    /// What an array or object is, now that it has ended. A single board is left for the value
+    /// around it, which may have its id or its answer. `count` boards came before it.
+    fn close<E: de::Error>(self, count: u64, mut held: Vec<Draft>, bare: Node) -> Result<Node, E> {
+        if held.len() > 1 {
+            self.send_list(&mut held)?;
         }
         let rest = if self.place().1 > count { Node::Sent } else { bare };
-        Ok(drafts.pop().map_or(rest, |draft| Node::Board(Box::new(draft))))
+        Ok(held.pop().map_or(rest, |draft| Node::Board(Box::new(draft))))
     }
 
     fn check<T, E: de::Error>(self, result: Result<T>) -> Result<T, E> {
@@ -164,10 +159,11 @@ impl<'de> Visitor<'de> for Walk<'_, '_> {
             self.send_list(&mut array.drafts)?;
         }
         self.check(array.cut_rows(true))?;
-        if let [only] = &mut array.drafts[..] {
+        let mut node = self.close(count, array.drafts, Node::Cells(array.cells))?;
+        if let Node::Board(only) = &mut node {
             (only.line, only.form) = (line, Form::Record);
         }
-        Ok((line, self.close(count, array.drafts, Node::Cells(array.cells))?))
+        Ok((line, node))
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<Self::Value, A::Error> {
