@@ -45,12 +45,15 @@ pub(super) fn is_plain(text: &[u8]) -> bool {
     }
     // Zeros beside another blank may be values, so a plain board has only one kind.
     let is_digit = |code: u8| code.wrapping_sub(b'1') < side;
-    let blank = text.iter().copied().find(|&code| !is_digit(code)).unwrap_or(b'.');
+    // A solution has no blank, so whole blocks of digits are passed over in the search for one.
+    let is_full = |block: &&[u8; 16]| block.iter().fold(true, |all, &code| all & is_digit(code));
+    let rest = &text[16 * text.as_chunks().0.iter().take_while(is_full).count()..];
+    let blank = rest.iter().copied().find(|&code| !is_digit(code)).unwrap_or(b'.');
     let is_cell = |all, &code: &u8| all & (is_digit(code) | (code == blank));
     let is_sound = |block: &[u8; 16]| block.iter().fold(true, is_cell);
     // The last block overlaps the one before, which leaves no tail for scalar code.
     is_blank(blank)
-        && text.as_chunks().0.iter().all(is_sound)
+        && rest.as_chunks().0.iter().all(is_sound)
         && text.last_chunk().is_some_and(is_sound)
 }
 
