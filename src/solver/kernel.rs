@@ -16,8 +16,8 @@ pub(super) const LUCKY_GUESSES: u32 = 2;
 pub(super) trait Kernel: Send {
     /// Works for well under a millisecond, and takes boards from the queue as it has room.
     fn advance(&mut self, queue: &mut Queue, lists: &mut [List<'_>]);
-    /// Whether it holds no board.
-    fn is_empty(&self) -> bool;
+    /// Whether it holds no board, and would take none from the queue.
+    fn is_done(&self, queue: &Queue) -> bool;
 }
 
 /// Boards, and the answers that they have so far.

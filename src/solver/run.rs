@@ -132,14 +132,14 @@ impl Kernels {
         if let Some(planes) = planes.as_mut().filter(|_| queue.under_way.is_empty()) {
             planes.advance(queue, lists);
         }
-        planes.take_if(|planes| planes.is_empty() && queue.fresh.is_empty());
+        planes.take_if(|planes| planes.is_done(queue));
         queue.has_planes = planes.is_some();
 
         if lanes.is_some() || queue.has_work_for_lanes() {
             let lanes = lanes.get_or_insert_with(|| lanes::kernel(solver.instruction_set, *kind));
             lanes.advance(queue, lists);
         }
-        lanes.take_if(|lanes| lanes.is_empty() && !queue.has_work_for_lanes());
+        lanes.take_if(|lanes| lanes.is_done(queue));
     }
 }
 

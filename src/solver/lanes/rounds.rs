@@ -98,8 +98,8 @@ impl<V: Vector, R: Round> Kernel for Rounds<V, R> {
         }
     }
 
-    fn is_empty(&self) -> bool {
-        self.busy == 0
+    fn is_done(&self, queue: &Queue) -> bool {
+        self.busy == 0 && !queue.has_work_for_lanes()
     }
 }
 

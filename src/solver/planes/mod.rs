@@ -102,8 +102,8 @@ impl<P: Plane> Kernel for Planes<P> {
         );
     }
 
-    fn is_empty(&self) -> bool {
-        self.exchange.taken.is_empty()
+    fn is_done(&self, queue: &Queue) -> bool {
+        self.exchange.taken.is_empty() && !self.pays(queue)
     }
 }
 
@@ -133,13 +133,19 @@ impl<P: Plane> Planes<P> {
         }))
     }
 
+    /// Whether there are boards enough to go on. If not, those that wait go straight to the lanes.
+    #[inline(always)]
+    fn pays(&self, queue: &Queue) -> bool {
+        (self.searches.busy.len() + queue.fresh.len()) * 8 >= P::SLOTS * BREAK_EVEN_EIGHTHS
+    }
+
     /// Stops when answers are due, so that the queue can be topped up before their slots are filled.
     #[inline(always)]
     fn fill_and_search(&mut self, queue: &mut Queue, lists: &mut [List<'_>]) {
         let start = Instant::now();
-        self.exchange.fill(&mut self.searches, queue, lists, self.round);
         let mut leaving = self.searches.busy;
-        if self.searches.busy.len() * 8 >= P::SLOTS * BREAK_EVEN_EIGHTHS {
+        if self.pays(queue) {
+            self.exchange.fill(&mut self.searches, queue, lists, self.round);
             leaving = self.search();
         }
 

@@ -12,7 +12,7 @@ use crate::{
     solver::{
         Answers, InstructionSet, Limit, Options, Search, Solver,
         bits::Wide,
-        kernel::{Kernel, List, Patience, Queue, Ticket},
+        kernel::{List, Patience, Queue, Ticket},
         planes::{self, Planes},
     },
 };
@@ -145,13 +145,28 @@ fn boards_that_outgrow_the_planes_go_on_in_the_lanes() {
     assert!(stalled.iter().any(|answer| answer.stats.search == Some(Search::Learning)));
 }
 
-/// The planes of AVX-512, made of instructions that every processor has.
-fn widest_planes(queue: &Queue) -> Option<Box<dyn Kernel>> {
+/// Runs the planes of AVX-512, made of instructions that every processor has. Gives their answers,
+/// and what they leave to the lanes.
+fn through_widest_planes(boards: &Boards) -> (Answers, Queue) {
     #[cfg(target_arch = "aarch64")]
-    let simd = Level::new().as_neon()?;
+    let simd = Level::new().as_neon().unwrap();
     #[cfg(not(target_arch = "aarch64"))]
-    let simd = Level::new().as_sse2()?;
-    Planes::<Wide<_, u64x8<_>>>::for_queue(simd, queue)
+    let simd = Level::new().as_sse2().unwrap();
+    let mut queue = queue(Options::DEFAULT, Patience::for_shape(Shape::CLASSIC), boards.len());
+    let mut kernel = Planes::<Wide<_, u64x8<_>>>::for_queue(simd, &queue).unwrap();
+    let mut answers = Answers::default();
+    while !kernel.is_done(&queue) {
+        kernel.advance(&mut queue, &mut [List { boards, answers: &mut answers }]);
+    }
+    (answers, queue)
+}
+
+#[test]
+fn a_few_boards_that_are_left_over_never_enter_the_planes() {
+    let boards = together(std::iter::repeat_n(&parse(WIKIPEDIA), planes::MOST_SLOTS + 40));
+    let (answers, left) = through_widest_planes(&boards);
+    assert_eq!((answers.len(), left.fresh.len()), (planes::MOST_SLOTS, 40));
+    assert!(left.under_way.is_empty());
 }
 
 #[test]
@@ -160,14 +175,9 @@ fn the_widest_planes_agree_with_the_lanes() {
     let expected = sources
         .each_ref()
         .map(|one| fingerprint(&Solver::default().solve(one, &Options::DEFAULT), 0));
-    let boards = together(sources.iter().cycle().take(STREAM));
-    let mut queue = queue(Options::DEFAULT, Patience::for_shape(Shape::CLASSIC), STREAM);
-    let mut kernel = widest_planes(&queue).unwrap();
-    let mut answers = Answers::default();
-    while !(kernel.is_empty() && queue.fresh.is_empty()) {
-        kernel.advance(&mut queue, &mut [List { boards: &boards, answers: &mut answers }]);
-    }
-    assert!(answers.len() > STREAM * 3 / 4 && answers.len() + queue.under_way.len() == STREAM);
+    let (answers, left) = through_widest_planes(&together(sources.iter().cycle().take(STREAM)));
+    assert!(answers.len() > STREAM * 3 / 4);
+    assert_eq!(answers.len() + left.under_way.len() + left.fresh.len(), STREAM);
     for (index, answer) in answers.iter().enumerate() {
         assert_eq!(fingerprint(&answers, index), expected[answer.board as usize % 3]);
     }
