@@ -9,6 +9,7 @@ mod datasets;
 mod formats;
 mod grading;
 mod library;
+mod puzzles;
 mod resuming;
 mod security;
 mod setting;

@@ -1,10 +1,8 @@
 //! Generate and Explain, through a real daemon.
 
-mod common;
-
 use std::time::Duration;
 
-use common::{
+use crate::common::{
     Daemon,
     boards::{EASY, EASY_SOLUTION, Random, solves},
     calls::{Client, batch, board, with_options},

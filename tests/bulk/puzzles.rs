@@ -1,14 +1,12 @@
 //! `sudokud generate` and `sudokud explain`, and their agreement with qqwing.
 
-mod common;
-
 use std::{
     collections::HashSet,
     io::{BufRead, BufReader, Read, Seek, Write},
     process::{Command, Stdio},
 };
 
-use common::{
+use crate::common::{
     BINARY, Daemon,
     boards::{EASY, EASY_SOLUTION, HARD},
 };
