@@ -14,6 +14,30 @@ const LAST_NUMBER: u8 = NUMBER + 99;
 const ODD: u8 = 0xff;
 /// The length of a 9x9 board written as nine candidates for each cell.
 pub(super) const PENCILMARKS: usize = 729;
+/// The fewest cells of a damaged board: three rows of a 4x4.
+pub(super) const MIN_BOARD: usize = 12;
+/// Dates, numbers and names are shorter than this, and hashes shorter than the next.
+pub(super) const LONG_WORD: usize = 30;
+const LONG_HASH: usize = 90;
+/// So many digits are more than a number or two among other text.
+pub(super) const MIN_CLUES: usize = 8;
+
+/// A least share of a whole, as so many in so many.
+pub(super) struct Share(pub usize, pub usize);
+
+/// What a board keeps of its digits through a few slips of the keyboard.
+pub(super) const MOST: Share = Share(4, 5);
+/// The same for letters, which ordinary text has too, and for the clues that an attempt keeps.
+pub(super) const NEARLY_ALL: Share = Share(9, 10);
+/// The blanks that tell a puzzle in letters from a hash.
+const BLANKS: Share = Share(1, 3);
+
+impl Share {
+    pub fn is_met(&self, part: usize, whole: usize) -> bool {
+        let Self(some, every) = self;
+        part * every >= whole * some
+    }
+}
 
 /// A run of cells. A code is an ASCII character, or one of the constants above.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -106,12 +130,7 @@ impl Cells {
     /// One cell for each character.
     pub fn of_chars(text: &str) -> Self {
         let mut cells = Self::default();
-        for c in text.chars() {
-            match c {
-                ' '..='~' => cells.codes.push(c as u8),
-                _ => cells.push_odd(c.encode_utf8(&mut [0; 4])),
-            }
-        }
+        cells.push_chars(text);
         cells
     }
 
@@ -127,13 +146,25 @@ impl Cells {
     }
 
     pub fn join<'a>(parts: impl IntoIterator<Item = &'a Self>) -> Self {
-        let mut cells = Self::default();
+        let mut cells = Self { codes: Vec::with_capacity(81), ..Self::default() };
         for part in parts {
             cells.codes.extend_from_slice(&part.codes);
-            cells.odd = cells.odd.or_else(|| part.odd.clone());
+            if cells.odd.is_none() && part.odd.is_some() {
+                cells.odd.clone_from(&part.odd);
+            }
             cells.spaced |= part.spaced;
         }
         cells
+    }
+
+    pub fn push_chars(&mut self, text: &str) {
+        self.codes.reserve(text.len());
+        for c in text.chars() {
+            match c {
+                ' '..='~' => self.codes.push(c as u8),
+                _ => self.push_odd(c.encode_utf8(&mut [0; 4])),
+            }
+        }
     }
 
     #[inline]
@@ -183,7 +214,7 @@ impl Cells {
 
     /// The number of cells that a board in digits or numbers could hold.
     pub fn numerals(&self) -> usize {
-        self.blanks() + self.count(|code| matches!(code, b'1'..=b'9' | NUMBER..=LAST_NUMBER))
+        self.count(|c| matches!(c, b'1'..=b'9' | NUMBER..=LAST_NUMBER | EMPTY) | is_blank(c))
     }
 
     /// The character of a line such as `---------`, which is all blanks or a rule.
@@ -222,7 +253,7 @@ impl Cells {
         if side * side != self.len() {
             return Vec::new();
         }
-        if side <= 9 && is_plain(&self.codes) && self.codes.contains(&(b'0' + side as u8)) {
+        if self.is_in_digits() && self.codes.contains(&(b'0' + side as u8)) {
             return vec![Alphabet::Standard];
         }
         let zeros = self.count(|code| code == b'0');
@@ -251,8 +282,17 @@ impl Cells {
         fitting.filter_map(|(alphabet, fits)| fits.then_some(alphabet)).collect()
     }
 
+    /// Whether this is a plain board up to 9x9, which is likeliest to be in digits from 1.
+    pub fn is_in_digits(&self) -> bool {
+        self.len() <= 81 && is_plain(&self.codes)
+    }
+
     /// The digits in the likeliest alphabet, if this is a board.
     pub fn digits(&self) -> Option<Vec<u8>> {
+        if self.is_in_digits() {
+            let digit = |&code: &u8| if code.is_ascii_digit() { code - b'0' } else { 0 };
+            return Some(self.codes.iter().map(digit).collect());
+        }
         let side = Shape::for_cells(self.len())?.side();
         let alphabet = *self.alphabets().first()?;
         self.codes.iter().map(|&code| alphabet.cell(code, side)).collect()
@@ -271,7 +311,8 @@ impl Cells {
     /// Whether this is a board that has no conflict under some shape of box.
     pub fn is_clean(&self) -> bool {
         self.digits().is_some_and(|digits| {
-            let mut shapes = Shape::all().filter(|shape| shape.cells() == digits.len());
+            let others = Shape::all().filter(|shape| shape.cells() == digits.len());
+            let mut shapes = Shape::for_cells(digits.len()).into_iter().chain(others);
             shapes.any(|shape| !Board::new(shape, &digits).has_conflict())
         })
     }
@@ -285,20 +326,21 @@ impl Cells {
 
     /// Whether there are enough cells of the right kind for this to be a board, damaged or not.
     pub fn is_boardlike(&self) -> bool {
-        if is_plain(&self.codes) && self.len() <= 81 {
+        if self.is_in_digits() {
             return true;
         }
-        let len = self.len();
-        let symbols = self.blanks() + self.count(|code| !is_blank(code) && ordinal(code).is_some());
+        let (len, blanks, numerals) = (self.len(), self.blanks(), self.numerals());
+        if len < MIN_BOARD || self.is_prose || self.filler().is_some() {
+            return false;
+        }
+        let symbols = blanks + self.count(|code| !is_blank(code) && ordinal(code).is_some());
+        let is_word = len < LONG_WORD || len < LONG_HASH && !BLANKS.is_met(blanks, len);
         // Another character for the blanks, such as `?`, damages a board but does not hide it.
         let stray = self.codes.iter().find(|&&code| !is_blank(code) && !code.is_ascii_digit());
-        let explained = self.numerals() + stray.map_or(0, |&stray| self.count(|c| c == stray));
-        len >= 12
-            && !self.is_prose
-            && self.filler().is_none()
-            && (self.numerals() * 5 >= len * 4
-                || symbols * 10 >= len * 9 && (len >= 90 || len >= 30 && self.blanks() * 3 >= len)
-                || len >= 30 && self.numerals() >= 8 && explained >= len
-                || self.digits().is_some())
+        let explained = numerals + stray.map_or(0, |&stray| self.count(|c| c == stray));
+        MOST.is_met(numerals, len)
+            || NEARLY_ALL.is_met(symbols, len) && !is_word
+            || len >= LONG_WORD && numerals >= MIN_CLUES && explained >= len
+            || self.digits().is_some()
     }
 }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::{
     cells::{self, Cells, PENCILMARKS},
-    draft::{Draft, Fault, Form},
+    draft::{Carried, Cue, Draft, Fault},
     entry::{Entry, Error, Result, Sink},
     options::Options,
     pair::Pairs,
@@ -26,6 +26,7 @@ pub(super) struct Plain<'a> {
     pub id: &'a [u8],
     pub puzzle: &'a [u8],
     pub answer: Option<&'a [u8]>,
+    pub cue: Cue,
 }
 
 impl<'a> Plain<'a> {
@@ -61,20 +62,19 @@ impl<'a> Decoder<'a> {
 
     /// The same as [`Self::push`], with no allocation for the commonest boards.
     #[inline]
-    pub fn push_plain(&mut self, line: u64, plain: Plain, carried: Vec<Option<String>>) -> Result {
-        let Plain { id, puzzle, answer } = plain;
+    pub fn push_plain(&mut self, line: u64, plain: Plain, carried: Carried) -> Result {
+        let Plain { id, puzzle, answer, cue } = plain;
         let id = if id.is_empty() { "".into() } else { String::from_utf8_lossy(id) };
-        let Some(shape) = self.shape(None, puzzle.len()).ok().filter(|&s| self.is_routine(s))
-        else {
+        let Some(shape) = self.routine_shape(puzzle) else {
             let draft = Draft::new(line, Cells::of_codes(puzzle));
             let answer = answer.map(Cells::of_codes);
-            return self.push(Draft { id: id.into(), carried, answer, ..draft });
+            return self.push(Draft { id: id.into(), carried, cue, answer, ..draft });
         };
         let entry = &mut self.entry;
         (entry.line, entry.shape, entry.lacks_answer) = (line, shape, false);
         id.as_ref().clone_into(&mut entry.id);
         entry.carried.clear();
-        entry.carried.extend(carried.into_iter().flatten());
+        entry.carried.extend(carried.into_iter().map(Option::unwrap_or_default));
         for (from, to) in [(puzzle, &mut entry.cells), (answer.unwrap_or(&[]), &mut entry.answer)] {
             let symbol = |code: u8| if code.wrapping_sub(b'1') < 9 { code } else { b'.' };
             // Whole blocks become vector code, which one loop over 81 cells does not.
@@ -84,21 +84,29 @@ impl<'a> Decoder<'a> {
             to.extend(rest.iter().copied().map(symbol));
         }
         self.count += 1;
-        self.pairs.push(entry, Form::Record)
+        self.pairs.push(entry, cue)
     }
 
-    /// Whether a plain board of this shape can be sent on as it stands.
+    /// The shape of a plain board, if it can be sent on as it stands.
     #[inline]
-    fn is_routine(&self, shape: Shape) -> bool {
+    fn routine_shape(&self, puzzle: &[u8]) -> Option<Shape> {
+        let shape = self.shape(None, puzzle.len()).ok()?;
         let alphabet = self.options.alphabet.or(self.usual[shape.side()]);
-        shape.side() <= 9
+        let is_routine = shape.side() <= 9
             && alphabet.is_none_or(|alphabet| alphabet == Alphabet::Standard)
             && self.options.rules.is_empty()
             && self.held.is_empty()
-            && self.unseen.is_empty()
+            && self.unseen.is_empty();
+        is_routine.then_some(shape)
     }
 
     pub fn push(&mut self, mut draft: Draft) -> Result {
+        if draft.is_plain() && self.routine_shape(&draft.puzzle.codes).is_some() {
+            let (id, puzzle, cue) = (draft.id.as_bytes(), &draft.puzzle.codes, draft.cue);
+            let answer = draft.answer.as_ref().filter(|_| self.options.answers);
+            let plain = Plain { id, puzzle, answer: answer.map(|cells| &cells.codes[..]), cue };
+            return self.push_plain(draft.line, plain, draft.carried);
+        }
         if draft.variant == Variant::default()
             && let Some(jigsaw) = Variant::of_jigsaw_line(&draft.puzzle.codes)
         {
@@ -145,7 +153,7 @@ impl<'a> Decoder<'a> {
             });
             entry.carried = draft.carried.into_iter().map(Option::unwrap_or_default).collect();
             entry.id = draft.id;
-            self.pairs.push(&mut entry, draft.form)?;
+            self.pairs.push(&mut entry, draft.cue)?;
         }
         Ok(())
     }

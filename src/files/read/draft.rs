@@ -9,16 +9,18 @@ use super::{
 };
 use crate::{
     board::symbols,
-    files::variant::{Variant, fpuzzles},
+    files::variant::{Variant, fpuzzles, record},
 };
+
+/// For each column to carry, the record's value if it has one.
+pub(super) type Carried = Vec<Option<String>>;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Draft {
     pub line: u64,
     pub id: String,
-    /// For each column to carry, the record's value if it has one.
-    pub carried: Vec<Option<String>>,
-    pub form: Form,
+    pub carried: Carried,
+    pub cue: Cue,
     pub puzzle: Cells,
     /// A set of candidates for each cell, or nothing.
     pub marks: Vec<u32>,
@@ -28,8 +30,9 @@ pub(super) struct Draft {
     pub fault: Option<Fault>,
 }
 
+/// What the text says of a board's part: whether it may pair up with the next or the last.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum Form {
+pub(super) enum Cue {
     /// A line, a field or a JSON value.
     #[default]
     Record,
@@ -39,8 +42,8 @@ pub(super) enum Form {
     Answer,
 }
 
-impl Form {
-    /// The form of a board that has a label or a tag before it.
+impl Cue {
+    /// The cue of a board that has a label or a tag before it.
     pub fn named(name: &str) -> Self {
         match Name::of(name) {
             name if name.is(Role::Puzzle) => Self::Puzzle,
@@ -106,7 +109,7 @@ impl Draft {
 
     /// Takes what the keys of its record say of regions, rules and boxes.
     pub fn with_rules(self, members: &Map<String, Value>) -> Self {
-        let why = match Variant::of_record(members) {
+        let why = match record::read(members) {
             Ok(variant) if variant == Variant::default() => return self,
             Ok(variant) if !self.variant.has_rules() => return Self { variant, ..self },
             Ok(variant) if !variant.has_rules() => return self,
@@ -115,6 +118,16 @@ impl Draft {
         };
         // Its cells alone would read back as a classic puzzle.
         Self { puzzle: Cells::default(), fault: Some(Fault::Other(why)), ..self }
+    }
+
+    /// Whether it is no more than a board in digits, and perhaps an answer like it.
+    pub fn is_plain(&self) -> bool {
+        let is_like = |answer: &Cells| answer.len() == self.puzzle.len() && answer.is_in_digits();
+        self.puzzle.is_in_digits()
+            && self.answer.as_ref().is_none_or(is_like)
+            && self.marks.is_empty()
+            && self.fault.is_none()
+            && self.variant == Variant::default()
     }
 
     /// The bytes that it holds, roughly.

@@ -1,10 +1,17 @@
 //! Tells the puzzle from its answer and from other fields, by content and by name.
 
 use super::{
-    cells::{Cells, PENCILMARKS},
+    cells::{Cells, MOST, NEARLY_ALL, PENCILMARKS, Share},
     entry::{Error, Result},
     options::Options,
 };
+
+/// The blanks that tell a damaged puzzle from a damaged solution.
+const OPEN: Share = Share(1, 5);
+/// The cells that a field needs beside a board, since hashes and dates look like small ones.
+const RIVAL: Share = Share(1, 4);
+/// How near to its puzzle's length a damaged answer is.
+pub(super) const ANSWER: Share = Share(7, 8);
 
 /// What a column or a key holds, by its name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,46 +92,53 @@ impl Field {
 /// Whether `cells` has blanks as a puzzle does, damaged or not.
 pub(super) fn has_blanks(cells: &Cells) -> bool {
     let is_open = cells.digits().map(|digits| digits.contains(&0));
-    is_open.unwrap_or(cells.blanks() * 5 >= cells.len() || cells.len() == PENCILMARKS)
+    is_open.unwrap_or(OPEN.is_met(cells.blanks(), cells.len()) || cells.len() == PENCILMARKS)
+}
+
+/// A field that looks like a board.
+struct Contender<'a> {
+    at: usize,
+    cells: &'a Cells,
+    is_sound: bool,
+    is_open: bool,
 }
 
 /// Picks by content alone. A damaged puzzle comes before a sound solution, so that the one is
 /// reported and the other is not taken for it.
-fn by_content<'a>(fields: impl Iterator<Item = (usize, &'a Cells)>) -> Vec<usize> {
-    let is_sound = |cells: &Cells| cells.digits().is_some() || cells.len() == PENCILMARKS;
-    let found = fields.filter(|(_, cells)| cells.is_boardlike());
-    let found: Vec<_> = found.map(|(at, c)| (at, c, is_sound(c), has_blanks(c))).collect();
-    // Hashes, dates and long numbers look like small boards.
-    let boards =
-        found.iter().filter(|(_, c, sound, open)| (sound | open) && c.len() != PENCILMARKS);
-    let board_len = boards.map(|board| board.1.len()).max().unwrap_or(0);
-    let found = || found.iter().filter(|board| board.1.len() * 4 >= board_len);
-    let open_len = found().filter(|board| board.3).map(|board| board.1.len()).max().unwrap_or(0);
-    let rank = |&&(_, cells, is_sound, is_open): &&(usize, &Cells, bool, bool)| {
-        (is_open, is_sound && cells.len() * 5 >= open_len * 4, cells.len())
+fn by_content(fields: &[Field], test: impl Fn(Name) -> bool) -> Vec<usize> {
+    let is_found = |&at: &usize| test(fields[at].name) && fields[at].cells.is_boardlike();
+    let found: Vec<_> = (0..fields.len()).filter(is_found).collect();
+    if found.len() < 2 {
+        return found;
+    }
+    let contender = |at: usize| {
+        let cells = &fields[at].cells;
+        let is_sound = cells.digits().is_some() || cells.len() == PENCILMARKS;
+        Contender { at, cells, is_sound, is_open: has_blanks(cells) }
     };
-    let Some(best) = found().rev().max_by_key(rank) else { return Vec::new() };
-    let rival = found().find(|other| other.0 != best.0 && other.3 && rank(other) == rank(&best));
-    let Some((rival, a, b)) = rival.and_then(|r| Some((r.0, best.1.digits()?, r.1.digits()?)))
-    else {
-        return vec![best.0];
+    let mut found: Vec<_> = found.into_iter().map(contender).collect();
+    let boards = found.iter().filter(|it| it.is_sound || it.is_open).map(|it| it.cells.len());
+    let board_len = boards.filter(|&len| len != PENCILMARKS).max().unwrap_or(0);
+    found.retain(|it| RIVAL.is_met(it.cells.len(), board_len));
+    let open_len = found.iter().filter(|it| it.is_open).map(|it| it.cells.len()).max().unwrap_or(0);
+    let rank = |it: &&Contender| {
+        (it.is_open, it.is_sound && MOST.is_met(it.cells.len(), open_len), it.cells.len())
     };
+    let Some(best) = found.iter().rev().max_by_key(rank) else { return Vec::new() };
+    let rival = found.iter().find(|it| it.at != best.at && it.is_open && rank(it) == rank(&best));
+    let Some(rival) = rival else { return vec![best.at] };
+    let Some((a, b)) = best.cells.digits().zip(rival.cells.digits()) else { return vec![best.at] };
     let clues = |digits: &[u8]| digits.iter().filter(|&&digit| digit != 0).count();
     let shared = a.iter().zip(&b).filter(|(a, b)| a == b && **a != 0).count();
-    // An attempt keeps nearly all of its puzzle's clues.
-    if shared * 10 < clues(&a).min(clues(&b)) * 9 {
-        return vec![best.0, rival];
+    if !NEARLY_ALL.is_met(shared, clues(&a).min(clues(&b))) {
+        return vec![best.at, rival.at];
     }
-    vec![if (1..clues(&a)).contains(&clues(&b)) { rival } else { best.0 }]
+    vec![if (1..clues(&a)).contains(&clues(&b)) { rival.at } else { best.at }]
 }
 
 /// The field that is the puzzle, or two that may be because neither is the other with more cells
 /// filled. A name counts only where its field looks like a board.
 pub(super) fn puzzles(fields: &[Field]) -> Vec<usize> {
-    let among = |test: &dyn Fn(Name) -> bool| {
-        let named = fields.iter().enumerate().filter(|(_, field)| test(field.name));
-        by_content(named.map(|(position, field)| (position, &field.cells)))
-    };
     let has_puzzle = fields.iter().any(|field| field.name.is(Role::Puzzle));
     let tests: [&dyn Fn(Name) -> bool; 4] = [
         &|name| name.is(Role::Puzzle),
@@ -136,7 +150,8 @@ pub(super) fn puzzles(fields: &[Field]) -> Vec<usize> {
     let stands_in = |at: usize| {
         has_puzzle && fields[at].name.role != Role::Puzzle && !fields[at].cells.is_open()
     };
-    let found = tests.into_iter().map(among).find(|found| !found.is_empty());
+    let found =
+        tests.into_iter().map(|test| by_content(fields, test)).find(|found| !found.is_empty());
     found.filter(|found| !matches!(found[..], [at] if stands_in(at))).unwrap_or_default()
 }
 
@@ -145,7 +160,8 @@ fn answers(puzzle: usize, fields: &[Field]) -> Vec<usize> {
     let size = Some(fields[puzzle].cells.len()).filter(|&len| len != PENCILMARKS).unwrap_or(81);
     let is_answer = |field: &Field| {
         let cells = &field.cells;
-        let is_like = cells.len().abs_diff(size) * 8 <= size && cells.is_boardlike();
+        let kept = size.checked_sub(cells.len().abs_diff(size));
+        let is_like = kept.is_some_and(|kept| ANSWER.is_met(kept, size)) && cells.is_boardlike();
         // An empty field may be an answer too, but a count or a flag is none.
         field.names_answer() && (cells.is_missing() || cells.len() >= 8)
             || field.name.role == Role::Answer && cells.is_boardlike()
@@ -161,7 +177,7 @@ fn answers(puzzle: usize, fields: &[Field]) -> Vec<usize> {
     };
     let mut found = all(&is_answer);
     // Beside a sound board, a nameless field that is none is a hash or the like.
-    if found.iter().any(|&at| fields[at].cells.digits().is_some()) {
+    if found.len() > 1 && found.iter().any(|&at| fields[at].cells.digits().is_some()) {
         found.retain(|&at| !fields[at].key.is_empty() || fields[at].cells.digits().is_some());
     }
     if found.is_empty() { all(&is_excuse) } else { found }
@@ -206,7 +222,8 @@ pub(super) fn id(names: impl Iterator<Item = Name>) -> Option<usize> {
 
 /// Whether `text` is a long number in exponent notation, such as `4.3E+78`.
 pub(super) fn is_rounded(text: &str) -> bool {
-    let Some((mantissa, exponent)) = text.split_once(['E', 'e']) else { return false };
+    let Some(at) = memchr::memchr2(b'E', b'e', text.as_bytes()) else { return false };
+    let (mantissa, exponent) = (&text[..at], &text[at + 1..]);
     let is_whole = exponent.starts_with('+') || mantissa.contains(['.', ',']);
     is_whole
         && mantissa.starts_with(|c: char| c.is_ascii_digit())

@@ -4,7 +4,7 @@
 //! and their solutions in turn, because elsewhere a full board is as likely to be a case of its own.
 
 use super::{
-    draft::Form,
+    draft::Cue,
     entry::{Entry, Error, Result, Sink},
     options::{Layout, Options},
     source::Pause,
@@ -30,13 +30,13 @@ impl<'a> Pairs<'a> {
     }
 
     #[inline]
-    pub fn push(&mut self, entry: &mut Entry, form: Form) -> Result {
-        match (form, self.lines_pair) {
-            (Form::Record, Some(false)) => {
+    pub fn push(&mut self, entry: &mut Entry, cue: Cue) -> Result {
+        match (cue, self.lines_pair) {
+            (Cue::Record, Some(false)) => {
                 self.end_last()?;
                 self.send(entry)
             }
-            (Form::Record, None) => {
+            (Cue::Record, None) => {
                 self.first_lines.push(entry.clone());
                 match &self.first_lines[..] {
                     [_] => self.hold(entry),
@@ -47,7 +47,7 @@ impl<'a> Pairs<'a> {
             }
             _ => {
                 self.end_first_lines()?;
-                self.join(entry, form)
+                self.join(entry, cue)
             }
         }
     }
@@ -78,11 +78,11 @@ impl<'a> Pairs<'a> {
         }
         let is_pair = |pair: &[Entry]| matches!(pair, [puzzle, full] if completes(full, puzzle));
         self.lines_pair = Some(lines.chunks(2).all(is_pair));
-        lines[1..].iter_mut().try_for_each(|entry| self.push(entry, Form::Record))
+        lines[1..].iter_mut().try_for_each(|entry| self.push(entry, Cue::Record))
     }
 
-    fn join(&mut self, entry: &mut Entry, form: Form) -> Result {
-        let is_named = form == Form::Answer || self.options.answers_below;
+    fn join(&mut self, entry: &mut Entry, cue: Cue) -> Result {
+        let is_named = cue == Cue::Answer || self.options.answers_below;
         let is_answered = |(puzzle, _): &mut (Box<Entry>, bool)| {
             completes(entry, puzzle) || is_named && fills(entry, puzzle)
         };

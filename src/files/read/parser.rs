@@ -5,7 +5,7 @@ use std::{cell::RefCell, rc::Rc};
 pub(super) use super::{
     cells::{self, Cells, EMPTY},
     decode::{Decoder, Plain},
-    draft::{Draft, Fault, Form},
+    draft::{Cue, Draft, Fault},
     entry::{Error, Result},
     fields::{self, Field, Name, Role},
     options::{Layout, Options},
@@ -52,12 +52,12 @@ impl Input<'_> {
 
     /// The same for a board in rows, which is what its caption says.
     pub fn push_grid(&mut self, draft: Draft) -> Result<bool> {
-        let form = match std::mem::replace(&mut self.above, Above::Nothing) {
+        let cue = match std::mem::replace(&mut self.above, Above::Nothing) {
             Above::State => return Ok(true),
-            Above::Answer => Form::Answer,
-            _ => Form::Puzzle,
+            Above::Answer => Cue::Answer,
+            _ => Cue::Puzzle,
         };
-        self.out.borrow_mut().push(Draft { form, ..draft }).map(|()| true)
+        self.out.borrow_mut().push(Draft { cue, ..draft }).map(|()| true)
     }
 
     /// Passes over a line that parts two records, but not a caption from its grid.

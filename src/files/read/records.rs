@@ -104,8 +104,8 @@ impl Record<'_> {
         }
         let id = self.header.id.map_or(&[][..], |column| self.field(column));
         to.above = Above::Record;
-        to.out.borrow_mut().push_plain(self.line, Plain { id, puzzle, answer }, self.carried())?;
-        Ok(true)
+        let plain = Plain { id, puzzle, answer, cue: Cue::Record };
+        to.out.borrow_mut().push_plain(self.line, plain, self.carried()).map(|()| true)
     }
 
     #[inline]

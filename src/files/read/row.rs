@@ -1,13 +1,21 @@
 //! Splits a line into cells: a row of a grid, or a whole board with marks between its cells.
 
+use std::borrow::Cow;
+
 use super::{
-    cells::{self, Cells, EMPTY},
+    cells::{self, Cells, EMPTY, NEARLY_ALL, Share},
     entry::{Error, Result},
 };
 use crate::board::Shape;
 
 /// The most cells in a damaged row; a longer run is a damaged board.
 pub(super) const MAX_WIDTH: usize = Shape::MAX_SIDE + 5;
+/// A word this long is no box of a row, so it may be a board among other fields.
+const BOARD_WORD: usize = 13;
+/// The most digits in a count of boards, or in a size.
+const MAX_COUNT: usize = 7;
+/// Even the row of a 4x4 may have one slip.
+const NUMERALS: Share = Share(3, 4);
 
 /// A line that may be a row of a grid.
 #[derive(Clone, Debug, Default)]
@@ -23,6 +31,21 @@ pub(super) struct Row {
 }
 
 impl Row {
+    /// The row on a line that has only digits and dots, bare or in a frame. It is too long for a
+    /// count, so none of the doubts of [`Self::parse`] arise.
+    #[inline]
+    pub fn plain(line: u64, text: &[u8]) -> Option<Self> {
+        let is_plain = |codes: &[u8]| {
+            (MAX_COUNT + 1..=MAX_WIDTH).contains(&codes.len())
+                && codes.iter().fold(true, |all, &code| all & matches!(code, b'0'..=b'9' | b'.'))
+        };
+        let cells = match text.first()? {
+            b'|' => framed(text).filter(|cells| is_plain(&cells.codes)),
+            _ => is_plain(text).then(|| Cells::of_codes(text)),
+        };
+        Some(Self { line, cells: cells?, ..Self::default() })
+    }
+
     /// The row on a line, without the source code before it or a note after it.
     pub fn parse(line: u64, text: &str) -> Option<Self> {
         if text.contains("\":") || is_date(text) || is_rule(text) || with_spaces(text).is_some() {
@@ -44,22 +67,21 @@ impl Row {
     }
 
     fn of(line: u64, text: &str) -> Option<Self> {
-        let words = words(text);
-        if words.len() > 1 && words.iter().any(|word| word.len() >= 13) {
+        if words(text).any(|word| word.len() >= BOARD_WORD) && words(text).count() > 1 {
             return None;
         }
-        let is_even = words.iter().all(|word| word.len() == words[0].len());
         let (cells, is_sheet) = split(text);
+        let is_even = || words(text).map(str::len).min() == words(text).map(str::len).max();
         let len = cells.len();
         // A sheet may have empty columns beside the board.
         let used = cells.codes.trim_ascii_end().len();
         let filled = len - cells.count(|code| code == EMPTY);
         let is_row = len >= 4 && used <= MAX_WIDTH && (len < 36 || filled == used);
-        let is_record = !cells.spaced && !is_even && text.contains([',', ';']);
-        let is_cells = (len - cells.numerals()) * 4 <= filled
-            || (cells.spaced || is_even) && is_in_letters(&cells)
+        let is_record = !cells.spaced && text.contains([',', ';']) && !is_even();
+        let is_cells = NUMERALS.is_met(filled - (len - cells.numerals()), filled)
+            || (cells.spaced || is_even()) && is_in_letters(&cells)
             || has_unknown_blanks(&cells);
-        let is_number = len <= 7
+        let is_number = len <= MAX_COUNT
             && text.split_whitespace().count() <= 2
             && text.split_whitespace().all(|w| !w.starts_with('0') && w.parse::<u32>().is_ok());
         let row = Self { line, follows_gap: false, cells, is_sheet, is_number };
@@ -105,6 +127,7 @@ const EITHER_SIZE: &str = "these lines are either sixteen 4x4 boards or one 16x1
 
 /// The list in a line of source code, such as `int grid[9][9] = { { 5, 3`.
 pub(super) fn assigned(text: &str) -> Option<&str> {
+    memchr::memchr2(b'[', b'{', text.as_bytes())?;
     let mut lists = text.match_indices(['=', ':', '(']).map(|(at, _)| text.split_at(at + 1));
     let (name, list) = lists.find(|(_, list)| list.trim_start().starts_with(['[', '{']))?;
     let is_name = name.contains(char::is_alphabetic) && !name.contains(['"', '{', ',']);
@@ -116,7 +139,7 @@ fn before_note(text: &str) -> Option<&str> {
     if text.trim_start().starts_with(['[', '{']) {
         return text.rfind([']', '}']).map(|end| &text[..=end]);
     }
-    tokens(text).all(|word| word.len() < 13).then_some(())?;
+    tokens(text).all(|word| word.len() < BOARD_WORD).then_some(())?;
     let is_letters = |pair: &[u8]| pair.iter().all(|&b| b.is_ascii_lowercase() && b != b'x');
     let word = text.as_bytes().windows(2).position(is_letters)?;
     let row = text[..text[..word].rfind([' ', '\t'])?].trim_end_matches([' ', '<']);
@@ -144,9 +167,8 @@ fn is_in_letters(cells: &Cells) -> bool {
     let strays = cells.len() - cells.numerals() - lower - upper + beyond;
     let letters = cells.codes.iter().filter(|c| c.is_ascii_alphabetic() && !cells::is_blank(**c));
     let distinct = letters.fold(0u32, |set, code| set | 1 << (code & 0x1f)).count_ones() as usize;
-    strays * 10 <= cells.len()
-        && distinct + 2 >= lower + upper
-        && lower.min(upper) * 10 <= cells.len()
+    let are_few = |count: usize| NEARLY_ALL.is_met(cells.len().saturating_sub(count), cells.len());
+    are_few(strays) && distinct + 2 >= lower + upper && are_few(lower.min(upper))
 }
 
 /// Whether `codes` run 0, 1, 2 or 1, 2, 3 or A, B, C.
@@ -164,10 +186,10 @@ fn is_date(text: &str) -> bool {
 }
 
 /// Replaces the digits, spaces, dots and box drawing of word processors and terminals with ASCII.
-pub(super) fn simplify(text: &[u8]) -> String {
-    let text = String::from_utf8_lossy(text);
-    if text.is_ascii() && !text.contains('\x1a') {
-        return text.into();
+pub(super) fn simplify(text: &[u8]) -> Cow<'_, str> {
+    let text = str::from_utf8(text).map_or_else(|_| String::from_utf8_lossy(text), Cow::from);
+    if text.bytes().fold(true, |all, byte| all & byte.is_ascii() & (byte != 0x1a)) {
+        return text;
     }
     // Wide digits among narrow ones are damage.
     let is_wide = !text.contains(|c: char| c.is_ascii_digit());
@@ -185,19 +207,35 @@ pub(super) fn simplify(text: &[u8]) -> String {
 
 /// Whether `text` only draws a frame or a line between bands.
 pub(super) fn is_rule(text: &str) -> bool {
-    let mut marks = text.bytes().filter(|byte| !b" \t|!,;\"'[]{}()".contains(byte));
+    let mut marks = text.bytes().filter(|&byte| !is_divider(byte.into()));
     let Some(first) = marks.clone().next() else { return false };
-    marks.clone().all(|byte| b"-=+*_.:~#\\/".contains(&byte))
+    marks.clone().all(|byte| !byte.is_ascii_digit() && b"-=+*_.:~#\\/".contains(&byte))
         && (!cells::is_blank(first) || marks.any(|byte| byte != first))
 }
 
+/// Whether `text` is the commonest rule, as in `+---+---+`.
+pub(super) fn is_border(text: &[u8]) -> bool {
+    text.starts_with(b"+") && text.iter().fold(true, |all, byte| all & matches!(byte, b'+' | b'-'))
+}
+
+/// Whether `c` stands between cells or around them.
+#[inline]
+fn is_divider(c: char) -> bool {
+    matches!(c, ' ' | '\t' | '|' | '!' | ',' | ';' | '"' | '\'') || is_wrapping(c)
+}
+
+#[inline]
+fn is_wrapping(c: char) -> bool {
+    matches!(c, '[' | ']' | '{' | '}' | '(' | ')')
+}
+
 pub(super) fn is_comment(text: &str) -> bool {
-    ["#", "%", "//"].iter().any(|mark| text.trim_start().starts_with(mark))
+    matches!(text.trim_start().as_bytes(), [b'#' | b'%', ..] | [b'/', b'/', ..])
 }
 
 /// Whether `text` has nothing but space and what divides empty fields.
 pub(super) fn is_empty(text: &str) -> bool {
-    text.chars().all(|c| c.is_whitespace() || ",;\"".contains(c))
+    text.chars().all(|c| c.is_whitespace() || matches!(c, ',' | ';' | '"'))
 }
 
 /// The cells of a whole 9x9 board that has a space for each blank.
@@ -238,47 +276,55 @@ pub(super) fn flatten(text: &[u8]) -> Cells {
 
 /// The cells of a line, and whether they were fields.
 pub(super) fn split(text: &str) -> (Cells, bool) {
-    let is_wrapping = |c| matches!(c, '[' | ']' | '{' | '}' | '(' | ')');
     let list = text.bytes().any(|byte| is_wrapping(byte.into())).then(|| {
         let list = text.trim().trim_end_matches([',', ';']).replace(is_wrapping, " ") + " ";
         // NumPy prints 5 as `5.`, where every cell is a number.
-        let is_float =
-            |word: &&str| word.strip_suffix('.').is_some_and(|n| n.parse::<i8>().is_ok());
-        if words(&list).iter().all(is_float) { list.replace('.', "") } else { list }
+        let is_float = |word: &str| word.strip_suffix('.').is_some_and(|n| n.parse::<i8>().is_ok());
+        if words(&list).all(is_float) { list.replace('.', "") } else { list }
     });
     let text = list.as_deref().unwrap_or(text);
-    if let Some(cells) = framed(text) {
+    if let Some(cells) = framed(text.trim().as_bytes()) {
         return (cells, false);
     }
     if let Some(cells) = fields(text) {
         return (cells, true);
     }
-    let words = words(text);
-    let single = words.iter().filter(|word| cells::code_of(word.as_bytes()).is_some()).count();
-    // Pairs such as `1. .2` are the boxes of a narrow shape, not numbers.
-    let in_pairs = words.iter().all(|word| word.len() == 2) && (single < words.len() || single < 4);
-    if words.len() >= 4 && single * 2 > words.len() && !in_pairs {
-        return (Cells::of_words(words), false);
+    let (mut chars, mut count, mut single, mut pairs) = (Cells::default(), 0, 0, 0);
+    for word in words(text) {
+        chars.push_chars(word);
+        count += 1;
+        single += usize::from(cells::code_of(word.as_bytes()).is_some());
+        pairs += usize::from(word.len() == 2);
     }
-    (Cells::of_chars(&words.concat()), false)
+    // Pairs such as `1. .2` are the boxes of a narrow shape, not numbers.
+    let in_pairs = pairs == count && single < count;
+    let are_cells = count >= 4 && single * 2 > count && !in_pairs;
+    (if are_cells { Cells::of_words(words(text)) } else { chars }, false)
 }
 
-fn words(text: &str) -> Vec<&str> {
-    let is_mark = |c: char| c.is_whitespace() || "|!,;/\"'[]{}()".contains(c);
-    text.split(is_mark).filter(|word| !matches!(*word, "" | ":")).collect()
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    let is_mark = |c: char| !c.is_ascii_digit() && (c.is_whitespace() || is_divider(c) || c == '/');
+    text.split(is_mark).filter(|word| !matches!(*word, "" | ":"))
 }
 
 /// The cells of a row such as `| 6   5 | 3     |     1 |`, by their places.
-fn framed(text: &str) -> Option<Cells> {
-    let boxes: Vec<_> = text.trim().strip_prefix('|')?.strip_suffix('|')?.split('|').collect();
-    let is_box = |text: &&str| {
-        text.len() == boxes[0].len() && text.bytes().step_by(2).all(|byte| byte == b' ')
-    };
-    let is_framed = boxes[0].len() >= 5 && boxes[0].len() % 2 == 1 && boxes.iter().all(is_box);
-    let places = boxes.iter().flat_map(|text| text.as_bytes().chunks_exact(2));
+fn framed(text: &[u8]) -> Option<Cells> {
+    let (places, []) = text.strip_prefix(b"|")?.as_chunks() else { return None };
+    let width = places.iter().position(|place| place == b" |")?;
+    let (mut cells, mut boxes) = (Cells::of_words([""; 0]), 0);
+    for places in places.chunks(width + 1) {
+        let (inside, [[b' ', b'|']]) = places.split_at_checked(width)? else { return None };
+        for place in inside {
+            match place {
+                [b' ', code @ (b'0'..=b'9' | b'.')] => cells.codes.push(*code),
+                [b' ', code] if *code != b'|' => cells.push_word(place.trim_ascii()),
+                _ => return None,
+            }
+        }
+        boxes += 1;
+    }
     // A table with padded columns has one cell between two bars, and never more.
-    let is_boxes = boxes.len() <= 5 && boxes.len().abs_diff(boxes[0].len() / 2) <= 2;
-    (is_framed && is_boxes).then(|| Cells::of_words(places.map(|place| place.trim_ascii())))
+    (width >= 2 && boxes <= 5 && width.abs_diff(boxes) <= 2).then_some(cells)
 }
 
 /// The cells of a line that has one in each field.

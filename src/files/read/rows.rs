@@ -27,7 +27,8 @@ pub(super) struct Rows<'r, 't> {
 impl<'r, 't> Rows<'r, 't> {
     /// The rows, if the current line is one.
     pub fn at(text: &'r mut Text<'t>, margins: Option<Range<usize>>) -> Option<Self> {
-        let mut rows = Self { text, seen: Vec::new(), lines: 0, has_gap: false, margins };
+        let mut rows =
+            Self { text, seen: Vec::with_capacity(10), lines: 0, has_gap: false, margins };
         rows.scan();
         (!rows.seen.is_empty()).then_some(rows)
     }
@@ -92,30 +93,37 @@ impl<'r, 't> Rows<'r, 't> {
 
     /// Looks at one more line, and says whether the rows may go on.
     fn scan(&mut self) -> bool {
-        let Some(line) = self.text.string(self.lines) else { return false };
         let number = self.text.number + self.lines as u64;
-        match Row::parse(number, &line).filter(|_| !row::is_comment(&line)) {
-            Some(row) if row.is_vacant() && self.margins.is_some() => self.has_gap = true,
-            Some(row) if self.is_rule(&row) => {}
-            Some(mut row) => {
-                row.follows_gap = std::mem::take(&mut self.has_gap);
-                self.crop(&mut row);
-                self.seen.push(row);
+        let Some(line) = self.text.line(self.lines) else { return false };
+        if let Some(row) = Row::plain(number, line) {
+            self.push(row);
+        } else if !row::is_border(line) {
+            let line = row::simplify(line);
+            match Row::parse(number, &line).filter(|_| !row::is_comment(&line)) {
+                Some(row) if row.is_vacant() && self.margins.is_some() => self.has_gap = true,
+                Some(row) => self.push(row),
+                None if row::is_empty(&line) || row::is_comment(&line) => self.has_gap = true,
+                None if row::is_rule(&line) || row::split(&line).0.filler().is_some() => {}
+                None => return false,
             }
-            None if row::is_empty(&line) || row::is_comment(&line) => self.has_gap = true,
-            None if row::is_rule(&line) || row::split(&line).0.filler().is_some() => {}
-            None => return false,
         }
         self.lines += 1;
         true
     }
 
-    fn crop(&self, row: &mut Row) {
+    /// Adds a row without its margins, unless it is a rule.
+    #[inline]
+    fn push(&mut self, mut row: Row) {
+        if self.is_rule(&row) {
+            return;
+        }
+        row.follows_gap = std::mem::take(&mut self.has_gap);
         let codes = &mut row.cells.codes;
         if let Some(Range { start, end }) = self.margins.clone().filter(|_| row.is_sheet) {
             codes.truncate(end.max(codes.trim_ascii_end().len()));
             codes.drain(..start.min(codes.len() - codes.trim_ascii_start().len()));
         }
+        self.seen.push(row);
     }
 
     /// Whether a row of dashes or the like is a rule. It is not if the nearest row with a blank is

@@ -52,14 +52,14 @@ impl<'a> Text<'a> {
 
     /// The same as a string, with look-alikes of ASCII replaced.
     pub fn string(&mut self, ahead: usize) -> Option<String> {
-        self.line(ahead).map(simplify)
+        self.line(ahead).map(|line| simplify(line).into())
     }
 
     /// The current line as a string, or the start of one that is too long.
     pub fn head(&mut self) -> Option<String> {
         let line = self.string(0);
         let unread = &self.buffer[self.start..self.end];
-        line.or_else(|| (unread.len() > MAX_LINE).then(|| simplify(&unread[..1024])))
+        line.or_else(|| (unread.len() > MAX_LINE).then(|| simplify(&unread[..1024]).into()))
     }
 
     /// Passes over lines that have been looked at.

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::{Rule, Variant, is_empty};
+use super::stated::{Rule, Variant, is_empty};
 use crate::board::{RuleKind as Kind, Rules, Shape};
 
 /// Keys that have no bearing on the solution, or are read apart from the rules.

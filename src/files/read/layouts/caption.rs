@@ -37,9 +37,9 @@ impl Captions {
             self.are_usual = heads_a_board && !is_cells && !is_heading;
         }
         let first_word = text.split(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty());
-        input.above = input.above.max(match Form::named(first_word.unwrap_or_default()) {
+        input.above = input.above.max(match Cue::named(first_word.unwrap_or_default()) {
             _ if text.eq_ignore_ascii_case("[state]") => Above::State,
-            Form::Answer => Above::Answer,
+            Cue::Answer => Above::Answer,
             _ => Above::Caption,
         });
         Ok(true)

@@ -5,9 +5,11 @@ use std::ops::Range;
 use crate::files::read::parser::*;
 
 pub(super) fn read(_: &str, input: &mut Input<'_>) -> Result<bool> {
-    let whole = 0..usize::MAX;
-    let margins = Rows::at(&mut input.text, Some(whole.clone())).and_then(margins).or(Some(whole));
-    let Some(mut rows) = Rows::at(&mut input.text, margins) else { return Ok(false) };
+    let Some(mut rows) = Rows::at(&mut input.text, Some(0..usize::MAX)) else { return Ok(false) };
+    if let Some(margins) = margins(&mut rows) {
+        let Some(cropped) = Rows::at(&mut input.text, Some(margins)) else { return Ok(false) };
+        rows = cropped;
+    }
     rows.drop_labels();
     if let Some((side, count)) = side(&mut rows).and_then(|s| Some((s, extent(&mut rows, s)?))) {
         let rows = rows.take(count);
@@ -26,7 +28,7 @@ pub(super) fn read(_: &str, input: &mut Input<'_>) -> Result<bool> {
 }
 
 /// The columns of a spreadsheet that its board uses.
-fn margins(mut rows: Rows<'_, '_>) -> Option<Range<usize>> {
+fn margins(rows: &mut Rows<'_, '_>) -> Option<Range<usize>> {
     let width = rows.get(0).filter(|row| row.is_sheet)?.width();
     let top = rows.first(4).iter().filter(|row| row.is_sheet).map(|row| &row.cells.codes);
     let left = top.clone().map(|codes| codes.len() - codes.trim_ascii_start().len()).min()?;
@@ -55,14 +57,14 @@ fn side(rows: &mut Rows<'_, '_>) -> Option<usize> {
 
 /// The number of rows in the first grid, or none if the first row is not part of one.
 fn extent(rows: &mut Rows<'_, '_>, side: usize) -> Option<usize> {
-    let first = rows.seen[0].clone();
-    let may_head = first.is_ruler() || first.is_number;
+    let (is_ruler, width) = (rows.seen[0].is_ruler(), rows.seen[0].width());
+    let may_head = is_ruler || rows.seen[0].is_number;
     let gaps: Vec<_> = (1..side).filter(|&count| rows.ends(count)).collect();
     let has_bands = gaps.first().is_none_or(|&band| {
         side.is_multiple_of(band) && gaps.iter().copied().eq((band..side).step_by(band))
     });
     // A sound grid is taken without a look at what follows, so that a pipe gets its answer.
-    if !first.is_ruler() && has_bands && rows.is_clean(0, side) {
+    if !is_ruler && has_bands && rows.is_clean(0, side) {
         return Some(side);
     }
     let mut is_whole = |top: usize| {
@@ -72,7 +74,7 @@ fn extent(rows: &mut Rows<'_, '_>, side: usize) -> Option<usize> {
     if is_whole(0) {
         return Some(side);
     }
-    if (may_head || first.width() != side) && is_whole(1)
+    if (may_head || width != side) && is_whole(1)
         || may_head && !rows.is_clean(0, side) && rows.is_clean(1, side)
     {
         return None;

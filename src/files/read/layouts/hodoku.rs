@@ -6,8 +6,9 @@ use crate::{
 };
 
 pub(super) fn read(line: &str, input: &mut Input<'_>) -> Result<bool> {
-    let parts: Vec<_> = line.trim().splitn(6, ':').chain([""]).collect();
-    let ["", technique, _, cells, deleted, ..] = parts[..] else { return Ok(false) };
+    let Some(line) = line.trim().strip_prefix(':') else { return Ok(false) };
+    let parts: Vec<_> = line.splitn(5, ':').chain([""]).collect();
+    let [technique, _, cells, deleted, ..] = parts[..] else { return Ok(false) };
     if technique.len() < 4 || cells.len() <= 40 {
         return Ok(false);
     }

@@ -31,7 +31,8 @@ impl Habit {
             if position != self.puzzle && !(answers && Some(position) == self.answer) {
                 let length =
                     word.iter().position(|&byte| row::is_separator(byte)).unwrap_or(word.len());
-                rest = Some(&word[length..]).filter(|_| length * 8 < self.cells * 7)?;
+                rest =
+                    Some(&word[length..]).filter(|_| !fields::ANSWER.is_met(length, self.cells))?;
                 continue;
             }
             let board;
@@ -79,7 +80,8 @@ impl Lines {
             return Ok(Some(draft));
         }
         let words: Vec<_> = row::tokens(text).collect();
-        let long: Vec<_> = (0..words.len()).filter(|&at| words[at].len() >= 12).take(64).collect();
+        let long: Vec<_> =
+            (0..words.len()).filter(|&at| words[at].len() >= cells::MIN_BOARD).take(64).collect();
         let fields: Vec<_> = long.iter().map(|&at| Field::word(words[at])).collect();
         let is_usual = |&at: &usize| self.habit.is_some_and(|habit| habit.puzzle == long[at]);
         let usual = fields::puzzles(&fields).into_iter().find(is_usual);
@@ -91,7 +93,8 @@ impl Lines {
             return Ok(Some(draft));
         }
         // A long number in a sentence is no board.
-        let is_number = cells.len() < 30 && cells.codes.iter().all(u8::is_ascii_digit);
+        let is_number =
+            cells.len() < cells::LONG_WORD && cells.codes.iter().all(u8::is_ascii_digit);
         let is_prose = words.len() > 1 && answer.is_none() && self.habit.is_none();
         if is_number && is_prose && cells.digits().is_none() {
             return Ok(None);
@@ -108,15 +111,15 @@ impl Lines {
             return Ok(Some(Draft::damaged(line, Cells::join(pieces), why)));
         }
         let before = &text[..word.as_ptr().addr() - text.as_ptr().addr()];
-        let form = label(before).map_or(Form::Record, Form::named);
-        let id = if form == Form::Record { id(before.as_bytes()) } else { &[] };
+        let cue = label(before).map_or(Cue::Record, Cue::named);
+        let id = if cue == Cue::Record { id(before.as_bytes()) } else { &[] };
         if cells.is_open() {
             let (puzzle, answer) = (long[puzzle], answer.map(|at| long[at]));
             self.habit =
-                (form == Form::Record).then_some(Habit { puzzle, answer, cells: cells.len() });
+                (cue == Cue::Record).then_some(Habit { puzzle, answer, cells: cells.len() });
         }
         let id = String::from_utf8_lossy(id).into();
-        Ok(Some(Draft { id, form, ..Draft::of_fields(line, &fields, (puzzle, answer)) }))
+        Ok(Some(Draft { id, cue, ..Draft::of_fields(line, &fields, (puzzle, answer)) }))
     }
 
     /// Too many cells for a row, with separators among them; or an empty board of dashes.
@@ -127,9 +130,9 @@ impl Lines {
             return is_board.then(|| Draft::new(line, cells));
         }
         let filled = cells.len() - cells.count(|code| code == EMPTY);
-        let is_numerals = (cells.len() - cells.numerals()) * 5 <= filled;
+        let is_numerals = cells::MOST.is_met(filled - (cells.len() - cells.numerals()), filled);
         let is_total = text.trim_start_matches('"').to_lowercase().starts_with("total");
-        let is_board = cells.len() > 25 && filled >= 8 && is_numerals;
+        let is_board = cells.len() > Shape::MAX_SIDE && filled >= cells::MIN_CLUES && is_numerals;
         (is_board && !is_total).then(|| match cells.digits() {
             Some(_) => Draft::damaged(line, cells, "the cells are parted unevenly"),
             None => Draft::new(line, cells),

@@ -60,7 +60,8 @@ pub(super) fn read(input: &mut Input<'_>) -> Result {
             input.text.skip(1);
             continue;
         }
-        if is_whole && (is_binary || line.is_empty()) {
+        let is_border = row::is_border(line.as_bytes()) && input.options.allows(Layout::Grid);
+        if is_whole && (is_binary || is_border || line.is_empty()) {
             input.skip_gap();
             continue;
         }

@@ -9,15 +9,15 @@ use crate::{
             parser::*,
             records::{self, Header, Record},
         },
-        variant::Variant,
+        variant::record,
     },
 };
 
 /// The latest table. It goes on after any other text in its midst.
 #[derive(Default)]
-pub(super) struct Table(Option<(Header, Columns)>);
+pub(super) struct Table(Option<(Header, BoardColumns)>);
 
-struct Columns {
+struct BoardColumns {
     /// Those that state regions, rules or boxes.
     rules: Vec<usize>,
     /// These two are known once the user or a row has shown them.
@@ -58,14 +58,14 @@ impl Table {
     }
 }
 
-fn under(header: Header, input: &Input<'_>) -> Result<(Header, Columns)> {
-    let rules = (0..header.names.len()).filter(|&at| Variant::is_key(&header.names[at])).collect();
+fn under(header: Header, input: &Input<'_>) -> Result<(Header, BoardColumns)> {
+    let rules = (0..header.names.len()).filter(|&at| record::is_key(&header.names[at])).collect();
     let puzzle = header.columns(input.options.column.as_slice(), input)?.pop();
     let answer = header.columns(input.options.answer_column.as_slice(), input)?.pop();
-    Ok((header, Columns { rules, puzzle, answer }))
+    Ok((header, BoardColumns { rules, puzzle, answer }))
 }
 
-impl Columns {
+impl BoardColumns {
     /// Reads a record, unless the table has ended.
     #[inline]
     fn take(&mut self, row: &Record<'_>, input: &mut Input<'_>) -> Result<bool> {
@@ -127,7 +127,7 @@ impl Columns {
     fn parse(&mut self, row: &Record<'_>, options: &Options) -> Result<Option<Draft>> {
         let (line, is_aligned) = (row.line, row.is_aligned());
         let keys = row.header.names.iter().map(String::as_str).chain(std::iter::repeat(""));
-        let field = |(key, text)| match Variant::is_key(key) {
+        let field = |(key, text)| match record::is_key(key) {
             true => Field::new(key, Cells::default()),
             false => Field::new(key, row::flatten(text)),
         };
@@ -178,7 +178,7 @@ impl Columns {
 }
 
 fn is_boardlike(text: &str) -> bool {
-    text.len() >= 12 && row::flatten(text.as_bytes()).is_boardlike()
+    text.len() >= cells::MIN_BOARD && row::flatten(text.as_bytes()).is_boardlike()
 }
 
 fn has_board(line: &str, fields: &[String]) -> bool {

@@ -9,10 +9,10 @@ use crate::files::read::{
 
 /// The latest table. It goes on after any other text in its midst.
 #[derive(Default)]
-pub(super) struct Wide(Option<(Header, Columns)>);
+pub(super) struct Wide(Option<(Header, CellColumns)>);
 
 /// The column of each cell of the puzzle, and of the answer if the file has one.
-struct Columns {
+struct CellColumns {
     puzzle: Vec<usize>,
     answer: Option<Vec<usize>>,
 }
@@ -23,7 +23,7 @@ impl Wide {
         if fields.len() <= MAX_WIDTH || b" :".contains(&delimiter) {
             return Ok(false);
         }
-        if let Some(columns) = Columns::under(&fields) {
+        if let Some(columns) = CellColumns::under(&fields) {
             let mut header = Header::new(delimiter, fields, input)?;
             // One column before the cells is an index, whatever its name.
             header.id = header.id.or((columns.puzzle.iter().min() == Some(&1)).then_some(0));
@@ -36,7 +36,7 @@ impl Wide {
     }
 }
 
-impl Columns {
+impl CellColumns {
     /// The columns under `headings`, if a run of them is like `c0 c1`, `r1c1 r1c2` or `0 1`.
     fn under(headings: &[String]) -> Option<Self> {
         let is_numbered = |name: &String| name.ends_with(|c: char| c.is_ascii_digit());

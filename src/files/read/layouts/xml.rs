@@ -64,7 +64,7 @@ impl Xml {
             }
             goes_on = has_tag_near(xml.get_mut().get_mut());
         }
-        let is_answer = Form::named(&element.name) == Form::Answer;
+        let is_answer = Cue::named(&element.name) == Cue::Answer;
         input.above = if is_answer { Above::Answer } else { Above::Caption };
         finish(element).map(|()| true)
     }
@@ -74,11 +74,12 @@ impl Xml {
         let mut fields = Vec::new();
         for (key, value) in element.attributes.iter().chain([&(String::new(), text.clone())]) {
             let whole = row::flatten(value.as_bytes());
-            if Form::named(key) != Form::Record || key == "data" || whole.digits().is_some() {
+            if Cue::named(key) != Cue::Record || key == "data" || whole.digits().is_some() {
                 fields.push(Field::new(key, whole));
             } else {
                 let words = row::tokens(value).map(Cells::of_chars);
-                let boards = words.filter(|cells| cells.len() >= 30 || cells.digits().is_some());
+                let boards = words
+                    .filter(|cells| cells.len() >= cells::LONG_WORD || cells.digits().is_some());
                 fields.extend(boards.take(64).map(|cells| Field::new(key, cells)));
             }
         }
@@ -105,7 +106,7 @@ impl Xml {
         Ok(picked.map(|picked| Draft {
             id: value("id").unwrap_or_default(),
             carried: options.carry.iter().map(|name| value(name)).collect(),
-            form: Form::named(&element.name),
+            cue: Cue::named(&element.name),
             ..Draft::of_fields(line, &fields, picked)
         }))
     }

@@ -1,10 +1,13 @@
 //! JSON and JSON Lines.
 
+mod keys;
 mod rules;
 mod values;
 mod walk;
 
 use std::io::{self, BufRead, Read};
+
+use serde::de::IgnoredAny;
 
 use self::walk::{Progress, Walk};
 use crate::files::read::parser::*;
@@ -13,28 +16,28 @@ use crate::files::read::parser::*;
 pub(super) struct Json {
     /// There have been values on one line each.
     has_records: bool,
+    keys: keys::Keys,
 }
 
 impl Json {
     pub fn read(&mut self, line: &str, input: &mut Input<'_>) -> Result<bool> {
-        let Some(is_record) = self.is_record(line, input) else { return Ok(false) };
+        // A line that needs no mending is parsed where it lies, and not a byte at a time.
+        let is_sound = line.starts_with('{')
+            && input.text.line(0) == Some(line.as_bytes())
+            && serde_json::from_str::<IgnoredAny>(line).is_ok();
+        let is_record = if is_sound { Some(true) } else { self.is_record(line, input) };
+        let Some(is_record) = is_record else { return Ok(false) };
         let (number, count, progress) = (input.text.number, input.count(), &Progress::default());
         self.has_records |= is_record;
-        let start = memchr::memchr2(b'[', b'{', input.text.unread(0)).unwrap_or(0);
-        input.text.consume(start);
-        let walk = Walk::new(input.options, &input.out, progress);
-        let mut bytes = Bytes { text: &mut input.text, progress, is_record, state: Lex::Out };
-        let walked = loop {
-            let walked = walk.top(&mut serde_json::Deserializer::from_reader(&mut bytes));
-            while walked.is_ok() && bytes.peek().is_some_and(|byte| b" \t,;)".contains(&byte)) {
-                bytes.text.consume(1);
-            }
-            if walked.is_err() || !matches!(bytes.peek(), Some(b'[' | b'{')) {
-                break walked;
-            }
+        progress.line.set(number);
+        let walk = Walk::new(input.options, &input.out, &self.keys, progress);
+        let walked = if is_sound {
+            walk.top(&mut serde_json::Deserializer::from_str(line))
+        } else {
+            Bytes { text: &mut input.text, progress, is_record, state: Lex::Out }.walk(walk)
         };
         progress.failure.take().map_or(Ok(()), Err)?;
-        if input.text.line(0).is_some_and(|rest| rest.is_empty() || walked.is_err()) {
+        if input.text.line(0).is_some_and(|rest| is_sound || rest.is_empty() || walked.is_err()) {
             input.text.skip(1);
         }
         input.above = if is_record && input.count() > 0 { Above::Record } else { Above::Nothing };
@@ -58,7 +61,7 @@ impl Json {
         if input.options.layout != Some(Layout::Json) && !is_object && is_pasted(text, input) {
             return None;
         }
-        match serde_json::from_str::<serde::de::IgnoredAny>(&text.replace("NaN", "0")) {
+        match serde_json::from_str::<IgnoredAny>(&text.replace("NaN", "0")) {
             _ if input.text.line(0).is_none() => Some(false),
             Ok(_) => Some(true),
             // A line that ends early is cut short, if others like it stand around it.
@@ -120,6 +123,19 @@ enum Lex {
 }
 
 impl Bytes<'_, '_> {
+    /// Walks the values that follow one another from the first bracket on.
+    fn walk(mut self, walk: Walk<'_, '_>) -> serde_json::Result<()> {
+        let start = memchr::memchr2(b'[', b'{', self.text.unread(0)).unwrap_or(0);
+        self.text.consume(start);
+        while matches!(self.peek(), Some(b'[' | b'{')) {
+            walk.top(&mut serde_json::Deserializer::from_reader(&mut self))?;
+            while self.peek().is_some_and(|byte| b" \t,;)".contains(&byte)) {
+                self.text.consume(1);
+            }
+        }
+        Ok(())
+    }
+
     fn peek(&mut self) -> Option<u8> {
         self.text.unread(0).first().copied().filter(|&byte| byte != b'\n' || !self.is_record)
     }

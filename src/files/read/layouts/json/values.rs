@@ -73,9 +73,9 @@ impl Array {
             return self.cut_rows(false);
         }
         // In a tuple, a full board after the first is its answer.
-        let forms = [Form::Puzzle, Form::Answer];
-        let form = forms.get(self.boards).copied().filter(|_| self.is_inner).unwrap_or_default();
-        self.push_board(Draft { form, ..Draft::new(line, row.cells) })
+        let cues = [Cue::Puzzle, Cue::Answer];
+        let cue = cues.get(self.boards).copied().filter(|_| self.is_inner).unwrap_or_default();
+        self.push_board(Draft { cue, ..Draft::new(line, row.cells) })
     }
 
     /// Makes boards of the rows: of `all`, or of those that later rows cannot change.
@@ -93,7 +93,7 @@ impl Array {
             } else {
                 let rows = self.rows.drain(..if count < 2 * side { count } else { side });
                 self.drafts
-                    .push(Draft { form: Form::Puzzle, ..Draft::of_rows(rows.as_slice(), side) });
+                    .push(Draft { cue: Cue::Puzzle, ..Draft::of_rows(rows.as_slice(), side) });
             }
         }
         Ok(())
@@ -121,6 +121,8 @@ pub(super) struct Object<'a> {
     /// The members that may be boards, and the rest of the draft of each.
     pub fields: Vec<Field>,
     drafts: Vec<Draft>,
+    /// One of them is named as the puzzle, and looks like one.
+    pub has_puzzle: bool,
     id: Option<(Name, String)>,
     pub carried: Vec<Option<String>>,
 }
@@ -128,7 +130,8 @@ pub(super) struct Object<'a> {
 impl<'a> Object<'a> {
     pub fn new(options: &'a Options) -> Self {
         let carried = vec![None; options.carry.len()];
-        Self { options, fields: Vec::new(), drafts: Vec::new(), id: None, carried }
+        let (fields, drafts, has_puzzle, id) = Default::default();
+        Self { options, fields, drafts, has_puzzle, id, carried }
     }
 
     pub fn carry(&mut self, at: usize, value: &Value) {
@@ -136,8 +139,9 @@ impl<'a> Object<'a> {
         self.carried[at] = Some(text.map_or_else(|| value.to_string(), String::from));
     }
 
-    pub fn push(&mut self, field: Field, line: u64, node: Node) {
+    pub fn push(&mut self, field: &Field, line: u64, node: Node) {
         let is_stated = field.is_in(self.options.column.iter().chain(&self.options.answer_column));
+        let is_named = is_stated || field.name.exact || field.names_answer();
         let mut draft = match node {
             Node::Text(text, _) if field.name.role == Role::Id && !is_stated => {
                 if self.id.as_ref().is_none_or(|(known, _)| field.name.exact && !known.exact) {
@@ -145,6 +149,8 @@ impl<'a> Object<'a> {
                 }
                 return;
             }
+            // Even commas alone make only one cell more than their number.
+            Node::Text(text, _) if !is_named && text.len() + 1 < cells::MIN_BOARD => return,
             Node::Text(text, _) => {
                 let cells = row::flatten(text.as_bytes());
                 let fault = fields::is_rounded(&text).then_some(Fault::Rounded(text));
@@ -158,21 +164,17 @@ impl<'a> Object<'a> {
         };
         // Dates and long numbers look like damaged small boards, so these need a name.
         let cells = std::mem::take(&mut draft.puzzle);
-        let is_long =
-            cells.len() >= 30 || field.name.role == Role::Puzzle || cells.digits().is_some();
-        if is_stated || field.name.exact || field.names_answer() || is_long && cells.is_boardlike()
-        {
-            self.fields.push(Field { cells, ..field });
+        let is_long = cells.len() >= cells::LONG_WORD || field.name.role == Role::Puzzle;
+        if is_named || (is_long || cells.digits().is_some()) && cells.is_boardlike() {
+            self.has_puzzle |= field.name.is(Role::Puzzle) && cells.is_boardlike();
+            self.fields.push(Field { key: field.key.clone(), name: field.name, cells });
             self.drafts.push(draft);
         }
     }
 
-    pub fn has_puzzle(&self) -> bool {
-        self.fields.iter().any(|field| field.name.is(Role::Puzzle) && field.cells.is_boardlike())
-    }
-
     /// Every member as a board of its own.
     pub fn take_all(&mut self) -> Vec<Draft> {
+        self.has_puzzle = false;
         let members = self.fields.drain(..).zip(self.drafts.drain(..));
         let boards = members.filter(|(f, _)| f.name.role != Role::Answer && f.cells.is_boardlike());
         let named = |(Field { key, cells, .. }, draft): (Field, Draft)| Draft {
@@ -185,14 +187,14 @@ impl<'a> Object<'a> {
 
     /// The object's boards. `has_lists` says that it has given some already.
     pub fn finish(mut self, line: u64, has_lists: bool) -> Result<Vec<Draft>> {
-        let (options, fields, has_puzzle) = (self.options, &self.fields, self.has_puzzle());
+        let (options, fields, has_puzzle) = (self.options, &self.fields, self.has_puzzle);
         let boards = || fields.iter().filter(|field| field.cells.is_boardlike());
         let is_answer =
             |field: &&Field| field.name.role == Role::Answer || field.is_in(&options.answer_column);
-        if let Some(Field { key, .. }) = boards().find(is_answer)
-            && has_lists
+        if has_lists
             && options.answers
             && !has_puzzle
+            && let Some(Field { key, .. }) = boards().find(is_answer)
         {
             let why = format!(
                 "the answers under {key:?} stand apart from their puzzles, and were not judged: \
@@ -203,18 +205,21 @@ impl<'a> Object<'a> {
         let unnamed = || boards().filter(|f| !f.name.exact && !f.names_answer() && !is_answer(f));
         // A damaged puzzle beside a sound one is a second board.
         let open = || unnamed().filter(|field| fields::has_blanks(&field.cells));
-        let has_two = open().count() > 1 && open().any(|field| field.cells.digits().is_none());
-        let is_list = !has_puzzle && (has_lists || has_two || unnamed().count() > 2)
-            || fields::puzzles(fields).len() > 1;
-        if is_list && !fields.iter().any(|field| field.is_in(&options.column)) {
+        let has_two = || open().count() > 1 && open().any(|field| field.cells.digits().is_none());
+        let is_list = !has_puzzle && (has_lists || has_two() || unnamed().count() > 2);
+        let is_stated = fields.iter().any(|field| field.is_in(&options.column));
+        let puzzles = if is_stated { Vec::new() } else { fields::puzzles(fields) };
+        if is_list && !is_stated || puzzles.len() > 1 {
             return Ok(self.take_all());
         }
         let damaged = fields.iter().position(|field| field.name.role == Role::Puzzle);
-        let picked = fields::pick(line, fields, None, options)?.or(damaged.map(|at| (at, None)));
-        let Some((puzzle, answer)) = picked else { return Ok(Vec::new()) };
+        let picked = fields::pick(line, fields, puzzles.first().copied(), options)?;
+        let Some((puzzle, answer)) = picked.or(damaged.map(|at| (at, None))) else {
+            return Ok(Vec::new());
+        };
         let mut draft = self.drafts.swap_remove(puzzle);
-        draft.puzzle = fields[puzzle].cells.clone();
         draft.answer = answer.map(|at| fields[at].cells.clone()).or(draft.answer);
+        draft.puzzle = self.fields.swap_remove(puzzle).cells;
         draft.id = self.id.map_or(draft.id, |(_, id)| id);
         let mut inner = draft.carried.into_iter();
         draft.carried =

@@ -5,14 +5,13 @@ use std::{cell::Cell, fmt};
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 
 use super::{
+    keys::Keys,
     rules::RuleMembers,
     values::{Array, MAX_MEMBERS, Node, Object},
 };
 use crate::files::read::parser::*;
 
 const MAX_DEPTH: usize = 32;
-/// Keys whose values may look like boards, but are notes about one.
-const NOTES: &[&str] = &["candidates", "conflicts", "history", "moves", "notes", "steps"];
 const CHAT: &str = "this seems to be a chat with the puzzle in a prompt: give it a key of its own";
 const MUTED: &str = "these boards seem to be answers with no puzzles: --column names their key";
 const SHARED_RULES: &str = "rules stand beside several boards: give each board's record its own";
@@ -34,6 +33,7 @@ pub(super) struct Progress {
 pub(super) struct Walk<'w, 'a> {
     options: &'a Options,
     out: &'w Out<'a>,
+    keys: &'w Keys,
     progress: &'w Progress,
     depth: usize,
     in_array: bool,
@@ -44,15 +44,22 @@ pub(super) struct Walk<'w, 'a> {
 }
 
 impl<'w, 'a> Walk<'w, 'a> {
-    pub fn new(options: &'a Options, out: &'w Out<'a>, progress: &'w Progress) -> Self {
+    pub fn new(
+        options: &'a Options,
+        out: &'w Out<'a>,
+        keys: &'w Keys,
+        progress: &'w Progress,
+    ) -> Self {
         let (depth, in_array, is_muted, under_rules) = Default::default();
-        Self { options, out, progress, depth, in_array, is_muted, under_rules }
+        Self { options, out, keys, progress, depth, in_array, is_muted, under_rules }
     }
 
     pub fn top<'de, D: de::Deserializer<'de>>(self, json: D) -> Result<(), D::Error> {
         match self.deserialize(json)? {
             (_, Node::Board(draft)) => self.send(*draft),
-            (line, Node::Cells(cells)) if cells.len() >= 12 => self.send(Draft::new(line, cells)),
+            (line, Node::Cells(cells)) if cells.len() >= cells::MIN_BOARD => {
+                self.send(Draft::new(line, cells))
+            }
             _ => Ok(()),
         }
     }
@@ -161,7 +168,7 @@ impl<'de> Visitor<'de> for Walk<'_, '_> {
         self.check(array.cut_rows(true))?;
         let mut node = self.close(count, array.drafts, Node::Cells(array.cells))?;
         if let Node::Board(only) = &mut node {
-            (only.line, only.form) = (line, Form::Record);
+            (only.line, only.cue) = (line, Cue::Record);
         }
         Ok((line, node))
     }
@@ -170,21 +177,18 @@ impl<'de> Visitor<'de> for Walk<'_, '_> {
         let ((line, count), options, mut within) = (self.place(), self.options, self);
         let (mut object, mut rules) = (Object::new(options), RuleMembers::default());
         let mut message_keys = 0;
-        while let Some(key) = members.next_key::<String>()? {
-            let field = Field::new(&key, Cells::default());
-            let is_puzzle = field.is_in(&options.column);
-            let is_note = !is_puzzle && NOTES.contains(&&key[..]);
-            let is_answer = field.name.role == Role::Answer || field.is_in(&options.answer_column);
-            let is_muted = is_note || !is_puzzle && (is_answer || object.has_puzzle());
+        while let Some(name) = members.next_key::<String>()? {
+            let key = self.keys.get(&name, options);
+            let is_muted = key.is_note || !key.is_puzzle && (key.is_answer || object.has_puzzle);
             let (inner, is_kept) = (within.inner(false, is_muted), rules.wants(&key));
-            let member = match options.carry.iter().position(|name| field.is_in([name])) {
+            let member = match key.carried {
                 None if !is_kept => members.next_value_seed(inner)?,
                 carried => {
                     let (start, value) = (self.progress.line.get(), members.next_value()?);
                     if let Some(at) = carried {
                         object.carry(at, &value);
                     }
-                    if is_kept && !rules.keep(&key, &value) {
+                    if is_kept && !rules.keep(&name, &value) {
                         within.under_rules = self.under_rules || rules.has_rules();
                         continue;
                     }
@@ -194,10 +198,10 @@ impl<'de> Visitor<'de> for Walk<'_, '_> {
             };
             match member {
                 (_, Node::Bare(inner)) => rules.adopt(inner),
-                (_, Node::Cells(_) | Node::Board(_)) if is_note => {}
-                (line, node) => object.push(field, line, node),
+                (_, Node::Cells(_) | Node::Board(_)) if key.is_note => {}
+                (line, node) => object.push(&key.field, line, node),
             }
-            message_keys += usize::from(key == "role" || key == "content");
+            message_keys += usize::from(name == "role" || name == "content");
             if !is_kept {
                 rules.pass(key);
             }
@@ -212,8 +216,10 @@ impl<'de> Visitor<'de> for Walk<'_, '_> {
         if has_lists && rules.has_rules() {
             return self.check(Err(Error::Line(line, SHARED_RULES.into())));
         }
-        let drafts = self.check(object.finish(line, has_lists))?.into_iter();
-        let mut drafts: Vec<_> = drafts.map(|draft| draft.with_rules(&rules.kept)).collect();
+        let mut drafts = self.check(object.finish(line, has_lists))?;
+        if !rules.kept.is_empty() {
+            drafts = drafts.into_iter().map(|draft| draft.with_rules(&rules.kept)).collect();
+        }
         if message_keys == 2 {
             drafts.retain(|draft| draft.puzzle.digits().is_some());
             self.progress.has_prompt.update(|has| has || drafts.is_empty() && !self.is_muted);
