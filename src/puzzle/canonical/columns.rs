@@ -2,14 +2,16 @@
 
 use std::{array, ops::Range};
 
-use super::{MAX_SIDE, Row};
+pub(super) const MAX_SIDE: usize = 9;
+
+pub(super) type Row = [u8; MAX_SIDE];
 
 /// The columns from left to right, and the label of each digit seen so far.
 ///
 /// Neighbours in a stack are *tied* while each row so far is blank in both, or has in both a digit
 /// that is nowhere else yet. Swapping them swaps those digits' labels, so the rows read the same.
 #[derive(Clone, Copy)]
-pub(super) struct Columns {
+pub(super) struct ColumnOrder {
     /// The column at each position.
     order: Row,
     /// The position of each column.
@@ -25,7 +27,7 @@ pub(super) struct Columns {
 
 const UNSEEN: u8 = u8::MAX;
 
-impl Columns {
+impl ColumnOrder {
     /// The board's own order, with each stack of `width` columns tied.
     pub fn new(width: usize, side: usize) -> Self {
         let order = array::from_fn(|column| column as u8);

@@ -3,17 +3,14 @@
 //! People store it as a key, so no release may change what it is.
 
 mod columns;
+mod leaders;
 mod opening;
 mod search;
 #[cfg(test)]
 mod tests;
 
-use self::search::Search;
+use self::search::FormSearch;
 use crate::board::{Board, Shape};
-
-const MAX_SIDE: usize = 9;
-
-type Row = [u8; MAX_SIDE];
 
 /// Why a board has no canonical form.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -32,10 +29,10 @@ pub(crate) fn canonical_form(board: Board<'_>) -> Result<Vec<u8>, Formless> {
     let search = match (board.shape.box_rows(), board.shape.box_cols()) {
         _ if board.rules.is_some() => return Err(Formless::Rules),
         _ if board.marks.is_some() => return Err(Formless::Marks),
-        (2, 2) => Search::<2, 2>::run,
-        (2, 3) => Search::<2, 3>::run,
-        (3, 2) => Search::<3, 2>::run,
-        (3, 3) => Search::<3, 3>::run,
+        (2, 2) => FormSearch::<2, 2>::run,
+        (2, 3) => FormSearch::<2, 3>::run,
+        (3, 2) => FormSearch::<3, 2>::run,
+        (3, 3) => FormSearch::<3, 3>::run,
         _ => return Err(Formless::Size),
     };
     let is_grid = board.shape == Shape::CLASSIC && board.is_complete() && !board.has_conflict();

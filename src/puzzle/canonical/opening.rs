@@ -4,9 +4,8 @@
 //! row starts 45 at best, and two columns that give this leave one best order for the other seven.
 
 use super::{
-    Row,
-    columns::Columns,
-    search::{Arrangement, Leaders, Packed, View},
+    columns::{ColumnOrder, Row},
+    leaders::{Arrangement, Leaders, Packed, View},
 };
 
 pub(super) const FIRST_ROW: Packed = 0x1_2345_6789;
@@ -31,6 +30,12 @@ impl Table {
     }
 }
 
+/// A second row, and the order of the columns that gives it.
+struct SecondRow {
+    row: Packed,
+    order: Row,
+}
+
 /// Adds the arrangements of two rows that give the smallest second row.
 pub(super) fn find(views: &[View; 2], leaders: &mut Leaders) {
     for (view, View { rows, .. }) in (0..).zip(views) {
@@ -44,11 +49,12 @@ pub(super) fn find(views: &[View; 2], leaders: &mut Leaders) {
                 while leads != 0 {
                     let lead = leads.trailing_zeros() as u8;
                     leads &= leads - 1;
-                    let Some((row, order)) = complete(sources, lead % 9, lead >= 9, leaders.row)
+                    let Some(SecondRow { row, order }) =
+                        complete(sources, lead % 9, lead >= 9, leaders.row)
                     else {
                         continue;
                     };
-                    let columns = Columns::settled(order, &rows[first]);
+                    let columns = ColumnOrder::settled(order, &rows[first]);
                     let (blank_stacks, taken, due) = (0, 1 << first | 1 << second, 1 << third);
                     leaders.add(row, Arrangement { columns, view, blank_stacks, taken, due });
                 }
@@ -76,7 +82,7 @@ fn hopeful_leads(sources: Table, bound: Packed) -> u32 {
 
 /// The best order of the columns from `a`, and its second row, unless that is over `bound`.
 #[inline(always)]
-fn complete(sources: Table, a: u8, mate_is_third: bool, bound: Packed) -> Option<(Packed, Row)> {
+fn complete(sources: Table, a: u8, mate_is_third: bool, bound: Packed) -> Option<SecondRow> {
     let third = |x: u8, y: u8| 3 * STACK.of(x) + 3 - x - y;
     let b = if mate_is_third { third(a, MATE.of(a)) } else { MATE.of(a) };
     let (c, d, e) = (third(a, b), sources.of(a), sources.of(b));
@@ -91,5 +97,5 @@ fn complete(sources: Table, a: u8, mate_is_third: bool, bound: Packed) -> Option
     let labels = Table::new(order.into_iter().zip(1..10));
     let label = |column| Packed::from(labels.of(sources.of(column)));
     let row = order.into_iter().fold(0, |row, column| row << 4 | label(column));
-    (row <= bound).then_some((row, order))
+    (row <= bound).then_some(SecondRow { row, order })
 }

@@ -1,78 +1,23 @@
 //! Finds the smallest form a row at a time, keeping every arrangement that gives the rows so far.
 
-use std::{collections::HashSet, mem, ops::Range};
+use std::{mem, ops::Range};
 
-use super::{MAX_SIDE, Row, columns::Columns, opening};
-
-/// A row of the form, with four bits for each label and the first on top.
-pub(super) type Packed = u64;
+use super::{
+    columns::{ColumnOrder, MAX_SIDE, Row},
+    leaders::{Arrangement, Leaders, Packed, View},
+    opening,
+};
 
 /// Only a highly symmetric board has more leaders than this.
 const CROWD: usize = 128;
 
-/// The board as it is, or transposed.
-#[derive(Default)]
-pub(super) struct View {
-    pub rows: [Row; MAX_SIDE],
-    /// The clues of each row in each stack.
-    clues: [[u8; 3]; MAX_SIDE],
-}
-
-/// A choice of the first rows, and what it settles about the columns.
-#[derive(Clone, Copy)]
-pub(super) struct Arrangement {
-    pub columns: Columns,
-    pub view: u8,
-    /// How many stacks are blank so far. They lead, in an order that is still open.
-    pub blank_stacks: u8,
-    /// The set of rows taken.
-    pub taken: u16,
-    /// The rows that may come next, if not all the others: the rest of the band under way.
-    pub due: u16,
-}
-
-/// The arrangements that give the smallest next row so far.
-pub(super) struct Leaders {
-    pub row: Packed,
-    pub arrangements: Vec<Arrangement>,
-}
-
-impl Leaders {
-    fn new() -> Self {
-        Self { row: Packed::MAX, arrangements: Vec::with_capacity(24) }
-    }
-
-    /// Adds an arrangement whose row is no larger than theirs.
-    #[inline(always)]
-    pub fn add(&mut self, row: Packed, arrangement: Arrangement) {
-        if row < mem::replace(&mut self.row, row) {
-            self.arrangements.clear();
-        }
-        self.arrangements.push(arrangement);
-    }
-
-    /// Keeps one of each set of arrangements that leave the same rows to come. Bands that repeat
-    /// their own digits would otherwise multiply one another's ties.
-    #[cold]
-    fn merge_alike(&mut self, views: &[View]) {
-        let mut futures = HashSet::new();
-        self.arrangements.retain(|&Arrangement { columns, view, blank_stacks, taken, due }| {
-            let mut rows = views[usize::from(view)].rows;
-            for (r, row) in rows.iter_mut().enumerate() {
-                *row = if taken >> r & 1 == 1 { Row::default() } else { columns.preview(row) };
-            }
-            futures.insert((rows, columns.ties(), blank_stacks, taken, due))
-        });
-    }
-}
-
 /// For boxes of `R` rows and `C` columns.
-pub(super) struct Search<'a, const R: usize, const C: usize> {
+pub(super) struct FormSearch<'a, const R: usize, const C: usize> {
     view: &'a View,
     leaders: &'a mut Leaders,
 }
 
-impl<const R: usize, const C: usize> Search<'_, R, C> {
+impl<const R: usize, const C: usize> FormSearch<'_, R, C> {
     const SIDE: usize = R * C;
 
     /// The form of `cells`. A 9x9 board that is full and has no conflict may say that it `is_grid`.
@@ -97,7 +42,7 @@ impl<const R: usize, const C: usize> Search<'_, R, C> {
             leaders.row = Packed::MAX;
             for arrangement in &before.arrangements {
                 let view = &views[usize::from(arrangement.view)];
-                Search::<R, C> { view, leaders: &mut leaders }.try_rows(arrangement);
+                FormSearch::<R, C> { view, leaders: &mut leaders }.try_rows(arrangement);
             }
             Self::unpack(leaders.row, labels);
         }
@@ -118,7 +63,7 @@ impl<const R: usize, const C: usize> Search<'_, R, C> {
         }
         let rows = rows.into_iter().rfind(|&rows| rows != 0).unwrap_or_default();
         for (view, due) in [(0, rows as u16), (1, (rows >> 16) as u16)] {
-            let (columns, blank_stacks) = (Columns::new(C, Self::SIDE), R as u8);
+            let (columns, blank_stacks) = (ColumnOrder::new(C, Self::SIDE), R as u8);
             if due != 0 {
                 leaders.add(0, Arrangement { columns, view, blank_stacks, taken: 0, due });
             }

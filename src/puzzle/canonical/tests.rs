@@ -92,7 +92,7 @@ proptest! {
     #[test]
     fn the_opening_of_a_grid_changes_nothing(seed: u64) {
         let (cells, mut searched) = (random_solution(Shape::CLASSIC, &mut Random::new(&[seed])), [0; 81]);
-        Search::<3, 3>::run(&cells, false, &mut searched);
+        FormSearch::<3, 3>::run(&cells, false, &mut searched);
         prop_assert_eq!(form(Shape::CLASSIC, &cells), searched.to_vec());
     }
 }
