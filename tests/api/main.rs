@@ -7,9 +7,12 @@ mod corpora;
 mod hints;
 mod puzzles;
 mod questions;
+#[macro_use]
 mod release_59ef11e;
+mod release_3ab63d3;
 mod same_everywhere;
 mod score;
+mod stored;
 mod unary;
 mod validate;
 mod variants;
