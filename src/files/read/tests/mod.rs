@@ -8,6 +8,7 @@ mod layouts;
 mod pauses;
 mod reported;
 mod saving;
+mod shortcuts;
 mod wide;
 
 use std::io::Read;
