@@ -93,7 +93,7 @@ impl Boards {
         let mut clues = Self::new();
         if text.is_empty() {
             let shape = fit(marks.len(), shape)?;
-            clues.push(Board::new(shape, &vec![0; shape.cells()]));
+            clues.push_blank(shape);
         } else {
             clues.push_text(text, shape)?;
         }
@@ -106,6 +106,11 @@ impl Boards {
         }
         self.push(Board { marks: Some(marks), ..Board::new(shape, cells) });
         Ok(())
+    }
+
+    /// Adds a board with no clues.
+    pub(crate) fn push_blank(&mut self, shape: Shape) {
+        self.push(Board::new(shape, &[0; Shape::MAX_CELLS][..shape.cells()]));
     }
 
     pub(crate) fn push(&mut self, board: Board<'_>) {
@@ -154,6 +159,21 @@ impl Boards {
         }
     }
 
+    /// A list of just one of these boards.
+    pub(crate) fn only(&self, index: usize) -> Self {
+        let mut only = Self::new();
+        only.push(Board { rules: None, ..self.get(index) });
+        if let Some(rules) = self.rules.get(self.entries[index].rules as usize) {
+            only.set_rules(0, rules);
+        }
+        only
+    }
+
+    /// Where each board starts among the cells of them all.
+    pub(crate) fn starts(&self) -> impl Iterator<Item = usize> {
+        self.entries.iter().map(|entry| entry.cells)
+    }
+
     /// The cells of all the boards together.
     pub(crate) fn cell_count(&self) -> usize {
         self.cells.len()
@@ -162,10 +182,18 @@ impl Boards {
     /// The positions of each run of neighbours that have one shape and the same rules, and all or
     /// none pencilmarks.
     pub(crate) fn runs(&self) -> impl Iterator<Item = (Shape, Range<usize>)> {
+        self.runs_in(0..self.len())
+    }
+
+    /// The same among some of the boards.
+    pub(crate) fn runs_in(
+        &self,
+        rows: Range<usize>,
+    ) -> impl Iterator<Item = (Shape, Range<usize>)> {
         let alike = |a: &Entry, b: &Entry| {
             a.shape == b.shape && a.rules == b.rules && a.marks.is_some() == b.marks.is_some()
         };
-        self.entries.chunk_by(alike).scan(0, |end, run| {
+        self.entries[rows.clone()].chunk_by(alike).scan(rows.start, |end, run| {
             *end += run.len();
             Some((run[0].shape, *end - run.len()..*end))
         })

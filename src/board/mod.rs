@@ -64,9 +64,10 @@ impl<'a> Board<'a> {
     }
 
     /// The cells where `answer` changes or blanks one of this board's clues.
-    pub fn changed_clues(self, answer: Board<'_>) -> Vec<usize> {
+    pub fn changed_clues(self, answer: Board<'_>) -> Vec<u32> {
         (0..self.cells.len())
             .filter(|&cell| self.cells[cell] != 0 && self.cells[cell] != answer.cells[cell])
+            .map(|cell| cell as u32)
             .collect()
     }
 }

@@ -21,21 +21,26 @@ pub(crate) enum Unit {
 
 impl Unit {
     pub const ALL: [Self; 3] = [Self::Row, Self::Column, Self::Box];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Row => "row",
+            Self::Column => "column",
+            Self::Box => "box",
+        }
+    }
 }
 
 impl fmt::Display for Unit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Row => "row",
-            Self::Column => "column",
-            Self::Box => "box",
-        })
+        f.write_str(self.name())
     }
 }
 
 impl Shape {
     /// The 9x9 board.
     pub const CLASSIC: Self = Self { box_rows: 3, box_cols: 3 };
+    pub(crate) const SMALLEST: Self = Self { box_rows: 2, box_cols: 2 };
     pub(crate) const MAX_SIDE: usize = 25;
     pub(crate) const MAX_CELLS: usize = Self::MAX_SIDE * Self::MAX_SIDE;
 

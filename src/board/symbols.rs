@@ -40,6 +40,13 @@ pub fn to_string(cells: &[u8]) -> String {
     String::from_utf8(text).unwrap_or_default()
 }
 
+/// The cells that the symbols of any board stand for, unless one of the bytes is no symbol.
+pub fn to_cells(text: &[u8]) -> Option<Vec<u8>> {
+    let cells: Vec<_> = text.iter().map(|&byte| cell(byte, INVALID)).collect();
+    let highest = cells.iter().fold(0, |high, &cell| cell.max(high));
+    (usize::from(highest) <= Shape::MAX_SIDE).then_some(cells)
+}
+
 /// Appends one cell for each byte of `text`, and says whether all are symbols of `shape`.
 pub(super) fn read(text: &[u8], shape: Shape, cells: &mut Vec<u8>) -> bool {
     let start = cells.len();

@@ -15,7 +15,7 @@ use crate::{
         Board, Conflict, GetStatusResponse, Outcome, PackedBoards, ValidateBatchRequest,
         ValidateBatchResponse, ValidateRequest, ValidateResponse, ValidateResult,
     },
-    wire::NO_ANSWER,
+    puzzle::Faults,
 };
 
 /// The Validate calls under way at once, for each stream that they stand in for.
@@ -90,7 +90,7 @@ async fn validate_one(
     match stub.validate(item).await {
         Ok(_) if lacks_answer => {
             result.response =
-                Some(ValidateResponse { detail: NO_ANSWER.into(), ..Default::default() });
+                Some(ValidateResponse { detail: Faults::no_answer().detail, ..Default::default() });
         }
         Ok(response) => result.response = Some(response.into_inner()),
         Err(status) if status.code() == Code::InvalidArgument => {

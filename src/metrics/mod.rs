@@ -4,6 +4,7 @@ mod boards;
 mod clients;
 mod process;
 mod rpc;
+mod work;
 
 use std::sync::{Arc, atomic::AtomicU64};
 
@@ -19,9 +20,10 @@ use prometheus_client::{
 };
 
 pub(crate) use self::{
-    boards::{BoardMetrics, Counts, Validation, Verdict},
+    boards::{BoardMetrics, Counts},
     clients::{ClientLabels, ClientMetrics},
     rpc::{Method, RpcMetrics},
+    work::{Work, WorkMetrics},
 };
 use crate::solver::InstructionSet;
 
@@ -77,6 +79,7 @@ pub(crate) struct PoolMetrics {
     pub busy_seconds: Counter<f64, AtomicU64>,
     pub queued_tasks: Gauge,
     pub queue_wait: Histogram,
+    pub work: WorkMetrics,
 }
 
 impl Default for PoolMetrics {
@@ -87,6 +90,7 @@ impl Default for PoolMetrics {
             busy_seconds: Counter::default(),
             queued_tasks: Gauge::default(),
             queue_wait: Histogram::new(exponential_buckets(16e-6, 4.0, 12)),
+            work: WorkMetrics::default(),
         }
     }
 }
@@ -115,7 +119,7 @@ impl Metrics {
         registry.register_collector(Box::new(process::Process::new()));
 
         let own = registry.sub_registry_with_prefix("sudokud");
-        let pool = PoolMetrics::default();
+        let pool = PoolMetrics { work: WorkMetrics::register(own), ..PoolMetrics::default() };
         let [boards_in_flight, open_streams, open_connections, memory_reserved] =
             [(); 4].map(|()| Gauge::default());
         for (name, help, gauge) in [

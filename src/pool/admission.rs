@@ -11,7 +11,7 @@ use std::{
 use prometheus_client::metrics::gauge::Gauge;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-use super::{Share, lock};
+use super::{lock::lock, share::Share};
 
 pub(crate) struct Admission {
     common: Arc<Common>,
@@ -45,9 +45,9 @@ impl Admission {
         }
     }
 
-    /// Counts a unary call's board, which has a quota of its own.
-    pub fn unary(&self) -> Permit {
-        Permit::new(None, None, &self.in_flight, 1)
+    /// Counts the boards of a unary call, which has a quota of its own.
+    pub fn unary(&self, boards: usize) -> Permit {
+        Permit::new(None, None, &self.in_flight, boards)
     }
 }
 

@@ -9,7 +9,11 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{SLICE, Share, Task, call::Owner};
+use super::{
+    owner::Owner,
+    share::Share,
+    turn::{SLICE, Task},
+};
 
 /// The time that a client may save up while it has no work. Its next short call then runs whole,
 /// and the gaps in its stream cost it nothing.
@@ -21,6 +25,12 @@ pub(super) struct Entry {
     /// When it was submitted, until its first turn.
     pub submitted: Option<Instant>,
     pub is_slow: bool,
+}
+
+pub(super) struct Taken {
+    pub entry: Entry,
+    /// Its call has yet to use a whole turn.
+    pub is_urgent: bool,
 }
 
 /// One call's tasks. Admission bounds their number.
@@ -49,12 +59,16 @@ pub(super) struct Schedule {
     now: u64,
     pub ready: usize,
     pub sleeping: usize,
-    pub spinning: usize,
     pub closed: bool,
 }
 
 fn rank(share: &Share) -> (u64, u64) {
     (share.virtual_nanos.load(Relaxed), share.id)
+}
+
+/// Takes from a client that has had no work all that it has saved beyond [`SAVINGS`].
+fn catch_up(share: &Share, now: u64) {
+    share.virtual_nanos.fetch_max(now.saturating_sub(SAVINGS.as_nanos() as u64), Relaxed);
 }
 
 impl Schedule {
@@ -90,8 +104,8 @@ impl Schedule {
         self.make_ready(entry, place)
     }
 
-    /// Takes the next task, from the urgent calls first if `urgent_first`. Says if it is urgent.
-    pub fn take(&mut self, urgent_first: bool) -> Option<(Entry, bool)> {
+    /// Takes the next task, from the urgent calls first if `urgent_first`.
+    pub fn take(&mut self, urgent_first: bool) -> Option<Taken> {
         let &(time, client) = self.ranking.first()?;
         self.now = self.now.max(time);
         let Calls { urgent, rota } = self.clients.get_mut(&client)?;
@@ -104,7 +118,7 @@ impl Schedule {
         }
         self.ready -= 1;
         self.forget_if_idle(entry.owner.account.share());
-        Some((entry, is_urgent))
+        Some(Taken { entry, is_urgent })
     }
 
     /// Counts time on a worker against a call and its client.
@@ -112,8 +126,19 @@ impl Schedule {
         if let Some(queue) = self.queues.get_mut(&owner.id) {
             queue.used += time;
         }
-        let share = owner.account.share();
+        self.charge_client(owner.account.share(), time);
+    }
+
+    /// Whether a client has had more time than one that waits for a worker.
+    pub fn is_ahead(&self, share: &Share) -> bool {
+        self.ranking.first().is_some_and(|&first| first < rank(share))
+    }
+
+    pub fn charge_client(&mut self, share: &Share, time: Duration) {
         let is_ranked = self.ranking.remove(&rank(share));
+        if !is_ranked {
+            catch_up(share, self.now);
+        }
         share.virtual_nanos.fetch_add((time / share.weight()).as_nanos() as u64, Relaxed);
         if is_ranked {
             self.ranking.insert(rank(share));
@@ -140,8 +165,7 @@ impl Schedule {
         let Some(queue) = self.queues.get_mut(&id) else { return Some(entry) };
         if queue.ready.is_empty() {
             let calls = self.clients.entry(share.id).or_insert_with(|| {
-                let earliest = self.now.saturating_sub(SAVINGS.as_nanos() as u64);
-                share.virtual_nanos.fetch_max(earliest, Relaxed);
+                catch_up(share, self.now);
                 self.ranking.insert(rank(share));
                 Calls::default()
             });

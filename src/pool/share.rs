@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize, Ordering::Relaxed};
 
+use super::stage::Stage;
 use crate::metrics::ClientMetrics;
 
 pub(crate) struct Share {
@@ -12,8 +13,8 @@ pub(crate) struct Share {
     totals: [ClientMetrics; 2],
     /// Its time on the workers over its weight. It changes under the schedule's lock.
     pub(super) virtual_nanos: AtomicU64,
-    /// Its reservations. It changes under the budget's lock.
-    pub(super) memory: AtomicUsize,
+    /// Its reservations at each stage. They change under the budget's lock.
+    pub(super) memory: [AtomicUsize; Stage::COUNT],
 }
 
 impl Share {
@@ -25,7 +26,7 @@ impl Share {
             weight: AtomicU32::new(1),
             totals: [ClientMetrics::default(), labelled],
             virtual_nanos: AtomicU64::new(0),
-            memory: AtomicUsize::new(0),
+            memory: Default::default(),
         }
     }
 
@@ -38,7 +39,7 @@ impl Share {
     }
 
     pub fn memory(&self) -> usize {
-        self.memory.load(Relaxed)
+        self.memory.iter().map(|held| held.load(Relaxed)).sum()
     }
 
     pub fn totals(&self) -> &ClientMetrics {

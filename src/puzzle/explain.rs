@@ -1,17 +1,27 @@
 //! The steps of a solution, written out for a player.
 
 use super::{
-    Candidate, Claim, Technique,
-    logic::{self, Deduction, Finding, Pause, Player, Stopped, chains::Reason, deadly},
+    logic::{
+        self, Candidate, Deduction, Finding, Player, Technique,
+        chains::{Claim, Reason},
+        deadly,
+    },
     sentence::Teller,
 };
-use crate::board::{Board, Unit};
+use crate::{
+    board::{Board, Unit},
+    solver::{Budget, Interrupted, Limit, Stop},
+};
 
 /// The steps stop before they come to more than this on the wire. Clients accept 4 MiB.
 const MOST_BYTES: usize = 3 << 20;
 
 /// More than a link, a cell or a candidate takes on the wire, with a premise or two.
 const BYTES_PER_PART: usize = 24;
+
+/// The steps take this many times their bytes on the wire: as they are found, as a message, and
+/// encoded.
+const MEMORY_PER_BYTE: usize = 10;
 
 /// One deduction.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -41,73 +51,99 @@ pub(crate) enum Because {
     /// Nothing else is left in its cell, or of its digit in one of its units.
     Last(Option<Unit>),
     Step(Box<Step>),
+    /// A reason that a newer daemon has given.
+    Unknown,
+}
+
+impl Because {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Assumed => "assumed",
+            Self::RuledOut => "ruled_out",
+            Self::Last(None) => "last_in_cell",
+            Self::Last(Some(_)) => "last_in_unit",
+            Self::Step(_) => "step",
+            Self::Unknown => "unknown",
+        }
+    }
 }
 
 /// Why there are no more steps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Ending {
+pub(super) enum Halt {
     Solved,
     StepLimit,
+    Placed,
     TooLong,
     OutOfTechniques,
-    /// The search for the next step was stopped, or needed too much memory.
-    Stopped,
+    /// In the search for the next step.
+    RanOut(Limit),
+}
+
+/// Which steps are wanted, and in what words.
+#[derive(Clone, Debug)]
+pub(crate) struct Telling {
+    /// What the sentences call each digit, from 1.
+    pub symbols: Vec<String>,
+    pub step_limit: usize,
+    /// Stop after the first step that places a digit.
+    pub until_placement: bool,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Explanation {
+pub(super) struct Walkthrough {
     pub steps: Vec<Step>,
-    pub ending: Ending,
+    pub halt: Halt,
     /// The board after the steps.
     pub cells: Vec<u8>,
 }
 
-/// What to explain.
-#[derive(Clone, Copy)]
-pub(crate) struct Question<'a> {
-    /// It has this one solution.
-    pub board: Board<'a>,
-    pub solution: &'a [u8],
-    /// What the sentences call each digit, from 1.
-    pub symbols: &'a [String],
-    pub step_limit: usize,
-}
-
 /// The steps that [`rate`](super::rate) counts, and where those run out, the easiest harder one.
-pub(crate) fn explain(question: Question<'_>, pause: Pause<'_>) -> Explanation {
-    let mut player = Player::new(question.board);
-    let (mut steps, mut bytes) = (Vec::new(), 0);
-    let ending = loop {
+/// The board has this one `solution`.
+pub(super) fn walk_through(
+    board: Board<'_>,
+    solution: &[u8],
+    telling: &Telling,
+    budget: &mut Budget<'_>,
+) -> Result<Walkthrough, Interrupted> {
+    let mut player = Player::new(board);
+    let (mut steps, mut bytes) = (Vec::<Step>::new(), 0);
+    let halt = loop {
         if player.grid().is_solved() {
-            break Ending::Solved;
+            break Halt::Solved;
         }
-        if steps.len() == question.step_limit {
-            break Ending::StepLimit;
+        if steps.len() == telling.step_limit {
+            break Halt::StepLimit;
         }
-        let deduction = match next(&mut player, question.solution, pause) {
+        if telling.until_placement && steps.last().is_some_and(|step| step.placement.is_some()) {
+            break Halt::Placed;
+        }
+        let found =
+            budget.holding(MEMORY_PER_BYTE * bytes, |budget| next(&mut player, solution, budget));
+        let deduction = match found {
             Ok(Some(deduction)) => deduction,
-            Ok(None) => break Ending::OutOfTechniques,
-            Err(Stopped) => break Ending::Stopped,
+            Ok(None) => break Halt::OutOfTechniques,
+            Err(stop) => break Halt::RanOut(stop.limit()?),
         };
-        let teller = Teller { grid: player.grid(), symbols: question.symbols };
-        let Some(step) = tell(teller, &deduction, &mut bytes) else { break Ending::TooLong };
+        let teller = Teller { grid: player.grid(), symbols: &telling.symbols };
+        let Some(step) = tell(teller, &deduction, &mut bytes) else { break Halt::TooLong };
         steps.push(step);
         player.follow(&deduction);
     };
-    Explanation { steps, ending, cells: player.grid().cells().to_vec() }
+    Ok(Walkthrough { steps, halt, cells: player.grid().cells().to_vec() })
 }
 
 fn next(
     player: &mut Player,
     solution: &[u8],
-    pause: Pause<'_>,
-) -> Result<Option<Deduction>, Stopped> {
+    budget: &mut Budget<'_>,
+) -> Result<Option<Deduction>, Stop> {
     if let Some((technique, pattern)) = player.find() {
         return Ok(Some(Deduction::of_pattern(player.grid(), technique, pattern)));
     }
-    pause()?;
-    match deadly::unique_loop(player.grid(), pause)? {
-        None => logic::harder(player.grid(), solution, pause),
+    budget.check()?;
+    match deadly::unique_loop(player.grid(), budget)? {
+        None => logic::harder(player.grid(), solution, budget),
         found => Ok(found),
     }
 }

@@ -3,7 +3,7 @@
 use crate::board::{Board, bit};
 
 /// What a player has done to a puzzle. Each list is empty, or has an entry for each cell.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Game {
     /// A blank where the puzzle has a clue leaves the clue.
     pub cells: Vec<u8>,

@@ -1,29 +1,36 @@
-//! Rating, scoring, explaining, comparing, minimising and generating puzzles.
+//! The questions about a board and their findings: solving, judging, explaining and generating.
 
-pub(crate) mod budget;
 mod canonical;
 mod explain;
 mod game;
 mod generate;
 mod inquiry;
+mod judging;
 mod layout;
+mod lesson;
+mod limits;
 mod logic;
+mod questions;
 mod random;
 mod rating;
 mod repeats;
+mod results;
 mod score;
 mod sentence;
 mod shuffle;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use canonical::canonical_form;
-pub(crate) use explain::{Because, Ending, Explanation, Question, Step, StepLink, explain};
+pub(crate) use explain::{Because, Step, StepLink, Telling};
 pub(crate) use game::Game;
 pub(crate) use generate::{Puzzle, Recipe, Symmetry, generate};
-pub(crate) use inquiry::{Inquiry, Minimized};
-pub(crate) use logic::{Candidate, Pause, Stopped, Technique, chains::Claim};
+pub(crate) use inquiry::Minimized;
+pub(crate) use judging::{Comparison, Faults, Grade, Judged, Judgements, Submission};
+pub(crate) use lesson::{Ending, Explanation, Lesson};
+pub(crate) use logic::{Candidate, Technique, chains::Claim};
+pub(crate) use questions::{Findings, Question, Questions, Survey};
 pub(crate) use rating::{Difficulty, Rating, rate};
 pub(crate) use repeats::Repeats;
+pub(crate) use results::{Notes, Results, Solved, Verdict};
 pub(crate) use score::{Score, score};
 pub(crate) use shuffle::Shuffle;

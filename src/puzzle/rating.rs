@@ -1,7 +1,5 @@
 //! How hard a board is for a player.
 
-use std::fmt;
-
 use super::logic::{Player, Technique};
 use crate::board::Board;
 
@@ -16,6 +14,7 @@ pub(crate) enum Difficulty {
 }
 
 impl Difficulty {
+    #[cfg(test)]
     pub const ALL: [Self; 5] =
         [Self::Simple, Self::Easy, Self::Intermediate, Self::Hard, Self::Expert];
 
@@ -31,34 +30,24 @@ impl Difficulty {
             _ => Self::Expert,
         }
     }
-}
 
-impl fmt::Display for Difficulty {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
+    pub fn name(self) -> &'static str {
+        match self {
             Self::Simple => "simple",
             Self::Easy => "easy",
             Self::Intermediate => "intermediate",
             Self::Hard => "hard",
             Self::Expert => "expert",
-        })
+        }
     }
 }
 
 /// A board's difficulty, and the steps that it took.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Rating {
     pub difficulty: Difficulty,
-    /// Every step takes away a candidate, and no board has 2^16 of those.
-    counts: [u16; Technique::PATTERNS.len()],
-}
-
-impl Rating {
     /// The techniques used, easiest first, each with its number of steps.
-    pub fn techniques(&self) -> impl Iterator<Item = (Technique, u32)> + use<> {
-        let counts = self.counts.map(u32::from);
-        Technique::PATTERNS.into_iter().zip(counts).filter(|&(_, count)| count > 0)
-    }
+    pub techniques: Vec<(Technique, u32)>,
 }
 
 /// Whether the techniques of a difficulty fill a board, which then has one solution.
@@ -75,14 +64,17 @@ pub(super) fn yields_to(difficulty: Difficulty, board: Board<'_>) -> bool {
 /// Rates a board that has one solution, always applying the easiest technique that helps.
 pub(crate) fn rate(board: Board<'_>) -> Rating {
     let mut player = Player::new(board);
-    let mut rating = Rating { difficulty: Difficulty::Expert, counts: Default::default() };
+    let mut counts = [0; Technique::PATTERNS.len()];
     while let Some((technique, pattern)) = player.find() {
-        rating.counts[technique as usize] += 1;
+        counts[technique as usize] += 1;
         player.apply(pattern);
     }
-    if player.grid().is_solved() {
-        let hardest = rating.techniques().last();
-        rating.difficulty = hardest.map_or(Difficulty::Simple, |(used, _)| Difficulty::of(used));
-    }
-    rating
+    let techniques: Vec<_> =
+        Technique::PATTERNS.into_iter().zip(counts).filter(|&(_, count)| count > 0).collect();
+    let difficulty = match techniques.last() {
+        _ if !player.grid().is_solved() => Difficulty::Expert,
+        Some(&(hardest, _)) => Difficulty::of(hardest),
+        None => Difficulty::Simple,
+    };
+    Rating { difficulty, techniques }
 }

@@ -42,6 +42,7 @@ struct Peers {
     masks: Vec<Mask>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Repeats {
     instruction_set: InstructionSet,
     /// A board's cells, with room for the last vector to hang over.

@@ -5,9 +5,10 @@
 
 use super::{
     layout::House,
-    logic::{self, Candidate, Grid, Pattern, Pause, Stopped, Technique, deadly, find},
+    logic::{self, Candidate, Grid, Pattern, Technique, deadly, find},
 };
 use crate::board::{Board, Unit, digits};
+use crate::solver::{Budget, Interrupted, Limit, Stop};
 
 /// A rating, in tenths.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -16,8 +17,8 @@ pub(crate) struct Score(pub u8);
 impl Score {
     /// For a board on which no technique helps.
     const BEYOND: Self = Self(200);
-    /// The lowest score of a board whose scoring pauses.
-    pub(super) const FIRST_PAUSE: Self = Self(45);
+    /// The lowest score of a board whose scoring checks its budget.
+    pub(super) const FIRST_CHECK: Self = Self(45);
     const NAKED_SINGLE: Self = Self(23);
 }
 
@@ -66,12 +67,22 @@ const LADDER: [Rung; 19] = {
     ]
 };
 
-/// The score of a board that has this one solution. If it is stopped, the error is the hardest step
-/// so far, which the score is at least. It pauses only in the search for a loop or a chain.
-pub(crate) fn score(board: Board<'_>, solution: &[u8], pause: Pause<'_>) -> Result<Score, Score> {
+pub(crate) struct Scored {
+    pub score: Score,
+    /// If a limit ran out, the score is that of the hardest step until then.
+    pub ran_out: Option<Limit>,
+}
+
+/// Scores a board that has this one solution. Only the search for a loop or a chain can be stopped.
+pub(crate) fn score(
+    board: Board<'_>,
+    solution: &[u8],
+    budget: &mut Budget<'_>,
+) -> Result<Scored, Interrupted> {
     let mut scorer =
         Scorer { grid: Grid::new(board), solution, unchecked: [0; _], so_far: Score(0) };
-    scorer.finish(pause).map_err(|Stopped| scorer.so_far)
+    let ran_out = scorer.finish(budget).err().map(Stop::limit).transpose()?;
+    Ok(Scored { score: scorer.so_far, ran_out })
 }
 
 struct Scorer<'a> {
@@ -83,7 +94,7 @@ struct Scorer<'a> {
 }
 
 impl Scorer<'_> {
-    fn finish(&mut self, pause: Pause<'_>) -> Result<Score, Stopped> {
+    fn finish(&mut self, budget: &mut Budget<'_>) -> Result<(), Stop> {
         while !self.grid.is_solved() && self.so_far < Score::BEYOND {
             // Singles lead to the same grid in any order, so one that cannot raise the score is
             // taken as it comes.
@@ -96,18 +107,18 @@ impl Scorer<'_> {
             let changed = self.grid.take_changed();
             self.unchecked.iter_mut().for_each(|houses| *houses |= changed);
             let mut steps =
-                (0..LADDER.len()).filter_map(|rung| self.climb(rung, pause).transpose());
+                (0..LADDER.len()).filter_map(|rung| self.climb(rung, budget).transpose());
             let tenths = steps.next().transpose()?;
             self.so_far = self.so_far.max(tenths.map_or(Score::BEYOND, Score));
         }
-        Ok(self.so_far)
+        Ok(())
     }
 
     /// Takes the first step that a rung finds, and gives its rating.
-    fn climb(&mut self, rung: usize, pause: Pause<'_>) -> Result<Option<u8>, Stopped> {
+    fn climb(&mut self, rung: usize, budget: &mut Budget<'_>) -> Result<Option<u8>, Stop> {
         let deduction = match LADDER[rung] {
-            Rung::UniqueLoops => deadly::unique_loop(&self.grid, pause)?,
-            Rung::Harder => logic::harder(&self.grid, self.solution, pause)?,
+            Rung::UniqueLoops => deadly::unique_loop(&self.grid, budget)?,
+            Rung::Harder => logic::harder(&self.grid, self.solution, budget)?,
             _ => return Ok(self.take_pattern(rung)),
         };
         Ok(deduction.map(|deduction| {

@@ -126,7 +126,7 @@ impl Limits {
     /// The longest time that a flag may give, which is as long as `timeout_ms` can say.
     pub const LONGEST: Duration = Duration::from_millis(u32::MAX as u64);
 
-    pub const LEAST_MEMORY: usize = 8 << 20;
+    pub const LEAST_MEMORY: usize = 32 << 20;
 
     pub fn max_boards_per_stream(&self, workers: usize) -> usize {
         self.max_boards_per_stream.unwrap_or(4 * Admission::RESERVED * workers)
@@ -164,7 +164,9 @@ pub(crate) struct Security {
 fn size(text: &str) -> Result<usize, String> {
     let bytes = usize::try_from(text.parse::<bytesize::ByteSize>()?.as_u64()).ok();
     let allowed = |bytes: &usize| (Limits::LEAST_MEMORY..=usize::MAX / 4).contains(bytes);
-    bytes.filter(allowed).ok_or_else(|| "must be at least 8MiB, with its unit".to_owned())
+    bytes.filter(allowed).ok_or_else(|| {
+        "must be at least 32MiB, with its unit: the process itself takes half of that".to_owned()
+    })
 }
 
 fn count(least: u64, most: u64) -> RangedU64ValueParser<usize> {

@@ -59,7 +59,8 @@ impl Daemon {
             instruction_set,
             solver: Solver::new(instruction_set),
             gate: Gate::new(&limits, &security, &metrics, Arc::clone(&memory), draining.clone())?,
-            pool: Pool::start(workers, metrics.pool.clone()).map_err(StartError::Workers)?,
+            pool: Pool::start(workers, Arc::clone(&memory), metrics.pool.clone())
+                .map_err(StartError::Workers)?,
             memory,
             admission: Admission::new(
                 limits.max_boards_in_flight(workers),

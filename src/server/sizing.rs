@@ -20,7 +20,9 @@ const LEAST_WINDOW: usize = 64 << 10;
 const MOST_WINDOW: usize = 512 << 10;
 
 /// The process itself: its code, its threads and the allocator's spare pages.
-const PROCESS_BYTES: usize = 32 * MIB;
+/// It takes an eighth of the budget, within these bounds.
+const LEAST_PROCESS_BYTES: usize = 16 * MIB;
+const MOST_PROCESS_BYTES: usize = 32 * MIB;
 
 /// Connections may fill one part in this many of the budget, and idle streams another.
 const PARTS: usize = 4;
@@ -58,7 +60,7 @@ impl Sizing {
 
     /// What clients can reserve.
     pub fn for_clients(self) -> usize {
-        self.memory - PROCESS_BYTES.min(self.memory / 8)
+        self.memory - (self.memory / 8).clamp(LEAST_PROCESS_BYTES, MOST_PROCESS_BYTES)
     }
 
     /// What a two-way stream holds for as long as it is open.
@@ -110,7 +112,7 @@ mod tests {
         assert_eq!(fitted(&[], Some(256)), [192, 384, 256]);
         assert_eq!(fitted(&["--max-connections=10000"], None), [5000, 10_000, 256]);
         assert_eq!(fitted(&["--max-memory=512MiB"], Some(256)), [512, 1024, 256]);
-        assert_eq!(fitted(&["--max-memory=16MiB"], None), [16, 32, 32]);
+        assert_eq!(fitted(&["--max-memory=32MiB"], None), [32, 64, 64]);
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use clap::Parser;
 use tonic::Code;
 
-use super::{Config, Server, operations::POISON};
+use super::{Config, Server, stream::POISON};
 use crate::proto::{self, sudoku_service_client::SudokuServiceClient};
 
 #[derive(Parser)]

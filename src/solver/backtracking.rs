@@ -2,8 +2,8 @@
 
 use super::{
     Options,
-    budget::{Clock, Stop},
-    tally::Tally,
+    budget::Budget,
+    tally::{Tally, Unwind},
 };
 use crate::board::{Board, Constraint, Shape, bit, digits};
 
@@ -15,29 +15,29 @@ pub(super) fn search(
     board: Board<'_>,
     options: &Options,
     tally: &mut Tally,
-    clock: &mut Clock<'_, '_>,
-) -> Result<(), Stop> {
+    budget: &mut Budget<'_>,
+) -> Result<(), Unwind> {
     // Pencilmarks that leave a cell nothing make the root a dead end.
     if (0..board.cells.len()).any(|cell| board.allowed(cell) == 0) {
         tally.stats.backtrack_count += 1;
         return Ok(tally.enter(options)?);
     }
     let (grid, checks) = (Grid::new(board), Checks::new(board));
-    Backtracking { board, grid, checks, options, tally, clock }.fill(0, 0)
+    Backtracking { board, grid, checks, options, tally, budget }.fill(0, 0)
 }
 
-struct Backtracking<'a, 'c, 'w> {
+struct Backtracking<'a, 'w> {
     board: Board<'a>,
     grid: Grid,
     checks: Option<Checks>,
     options: &'a Options,
     tally: &'a mut Tally,
-    clock: &'a mut Clock<'c, 'w>,
+    budget: &'a mut Budget<'w>,
 }
 
-impl Backtracking<'_, '_, '_> {
+impl Backtracking<'_, '_> {
     /// Visits every way to fill the cells from `cell` on, while `depth` choices are open.
-    fn fill(&mut self, cell: usize, depth: u32) -> Result<(), Stop> {
+    fn fill(&mut self, cell: usize, depth: u32) -> Result<(), Unwind> {
         self.count_call()?;
         if cell == self.grid.cells.len() {
             return Ok(self.tally.solution(self.options, |kept| kept.extend(&self.grid.cells))?);
@@ -48,7 +48,7 @@ impl Backtracking<'_, '_, '_> {
 
         let mut allowed = self.board.allowed(cell) & !self.grid.seen_from(cell);
         if let Some(checks) = &mut self.checks {
-            allowed = checks.narrow(&mut self.grid.cells, cell, allowed, self.clock)?;
+            allowed = checks.narrow(&mut self.grid.cells, cell, allowed, self.budget)?;
         }
         if allowed == 0 {
             self.tally.stats.backtrack_count += 1;
@@ -65,10 +65,10 @@ impl Backtracking<'_, '_, '_> {
         Ok(())
     }
 
-    fn count_call(&mut self) -> Result<(), Stop> {
+    fn count_call(&mut self) -> Result<(), Unwind> {
         self.tally.enter(self.options)?;
         if self.tally.stats.recursion_count.is_multiple_of(CALLS_PER_CHECK) {
-            self.clock.check()?;
+            self.budget.check()?;
         }
         Ok(())
     }
@@ -102,8 +102,8 @@ impl Checks {
         cells: &mut [u8],
         cell: usize,
         mut allowed: u32,
-        clock: &mut Clock<'_, '_>,
-    ) -> Result<u32, Stop> {
+        budget: &mut Budget<'_>,
+    ) -> Result<u32, Unwind> {
         for constraint in self.by_cell[cell].iter().map(|&index| &self.constraints[index]) {
             for digit in digits(allowed) {
                 cells[cell] = digit;
@@ -114,7 +114,7 @@ impl Checks {
             }
             if self.work as u64 >= CALLS_PER_CHECK {
                 self.work = 0;
-                clock.check()?;
+                budget.check()?;
             }
         }
         cells[cell] = 0;

@@ -2,7 +2,7 @@
 
 use std::{collections::VecDeque, time::Duration};
 
-use super::{Answers, Options, branches::Branches, classic::CELLS, tally::Tally};
+use super::{Options, branches::Branches, classic::CELLS, columns::AnswerColumns, tally::Tally};
 use crate::board::{Board, Boards, Shape};
 
 pub(super) const SWEEPS_PER_ROUND: usize = 2;
@@ -14,8 +14,9 @@ pub(super) const LUCKY_GUESSES: u32 = 2;
 
 /// A search of many boards of one [`Kind`] at once, built for one instruction set.
 pub(super) trait Kernel: Send {
-    /// Works for well under a millisecond, and takes boards from the queue as it has room.
-    fn advance(&mut self, queue: &mut Queue, lists: &mut [List<'_>]);
+    /// Works for well under a millisecond, and takes boards from the queue as it has room. Gives
+    /// the time that it took, which it shares among its boards.
+    fn advance(&mut self, queue: &mut Queue, lists: &mut [List<'_>]) -> Duration;
     /// Whether it holds no board, and would take none from the queue.
     fn is_done(&self, queue: &Queue) -> bool;
 }
@@ -23,7 +24,7 @@ pub(super) trait Kernel: Send {
 /// Boards, and the answers that they have so far.
 pub(crate) struct List<'a> {
     pub boards: &'a Boards,
-    pub answers: &'a mut Answers,
+    pub answers: &'a mut AnswerColumns,
 }
 
 /// Names a board by the position of its [`List`], and its position there.
@@ -125,7 +126,7 @@ pub(super) struct UnderWay {
     pub put_off: Vec<(usize, u16)>,
 }
 
-/// A board that has met too many dead ends in a row.
+/// A board that has taken too long for a run.
 pub(super) struct Stalled {
     pub tally: Tally,
     pub spent: Duration,

@@ -1,17 +1,16 @@
-//! The most memory that each search can hold, for those who must reserve it first.
+//! The memory that each search holds from its start.
 
-use super::{Algorithm, Options, lanes::branches_ahead, learning::MAX_CLAUSE_WORDS};
-use crate::board::{Rules, Shape};
+use super::{Algorithm, Options, lanes::branches_ahead};
+use crate::board::{Boards, Rules, Shape};
 
-/// The frames of a recursion as deep as the largest board has cells.
-pub(crate) const BACKTRACKING: usize = 256 << 10;
-
-/// The store of learnt clauses, with the copy that compacting it makes and its lists of watchers.
-pub(crate) const LEARNT_CLAUSES: usize = 10 * MAX_CLAUSE_WORDS;
+/// The frames of a recursion as deep as the largest board has cells, and the checks of its rules.
+pub(super) fn backtracking(rules: Option<&Rules>) -> usize {
+    (256 << 10) + rules.map_or(0, |rules| variant(rules.bytes()) / 2)
+}
 
 /// Clause learning, before it has learnt much: the rules, whose number goes as the square of the
 /// cells.
-pub(crate) fn learning(shape: Shape) -> usize {
+pub(super) fn learning(shape: Shape) -> usize {
     (1 << 20) + 40 * shape.cells().pow(2)
 }
 
@@ -41,4 +40,16 @@ pub(crate) fn run(boards: usize, cells: usize, options: &Options) -> usize {
 /// 256 guesses, and the propagators of each cell of a rule.
 pub(crate) fn variant(rule_bytes: usize) -> usize {
     (768 << 10) + 1024 * rule_bytes.min(Rules::MAX_TOTAL_CELLS)
+}
+
+/// A run of these boards, with the search of the one that has most rules.
+pub(crate) fn of_boards(boards: &Boards, options: &Options) -> usize {
+    let (mut most_cells, mut most_for_rules) = (0, 0);
+    for (shape, alike) in boards.runs() {
+        most_cells = most_cells.max(shape.cells());
+        if let Some(rules) = boards.get(alike.start).rules {
+            most_for_rules = most_for_rules.max(variant(rules.bytes()));
+        }
+    }
+    run(boards.len(), most_cells, options) + most_for_rules
 }

@@ -17,25 +17,31 @@ mod bits;
 mod branches;
 mod budget;
 mod classic;
+mod columns;
 mod instruction_set;
 mod kernel;
 mod lanes;
 mod learning;
 pub(crate) mod memory;
 mod options;
+mod outcome;
 mod planes;
 mod run;
+mod slow;
 mod tally;
 #[cfg(test)]
 mod tests;
 mod variant;
 
-pub use answer::{Answer, Answers, Limit, Outcome, Search, Stats};
-pub(crate) use budget::{Cancelled, Clock, Watch};
+pub use answer::{Answer, Answers};
+pub(crate) use budget::{Budget, Host, Interrupted, Stop};
+pub(crate) use columns::AnswerColumns;
 pub use instruction_set::{InstructionSet, UnavailableInstructionSet};
 pub(crate) use kernel::List;
 pub use options::{Algorithm, Options};
-pub(crate) use run::{Run, SlowBoard};
+pub use outcome::{Limit, Outcome, Search, Stats};
+pub(crate) use run::Run;
+pub(crate) use slow::SlowBoard;
 
 use crate::board::Boards;
 
@@ -55,28 +61,30 @@ impl Solver {
 
     /// Answers every board, in order. Give it thousands at a time to keep the kernel full.
     pub fn solve(&self, boards: &Boards, options: &Options) -> Answers {
-        self.solve_with(boards, options, &mut || Ok(())).unwrap_or_default()
+        // The default budget stops no search.
+        Answers::new(self.solve_within(boards, options, &mut Budget::default()).unwrap_or_default())
     }
 
-    /// Like [`Self::solve`], under a watch that may pause or cancel the work.
-    pub(crate) fn solve_with(
+    /// Like [`Self::solve`], as a part of a search that has a budget of its own.
+    pub(crate) fn solve_within(
         &self,
         boards: &Boards,
         options: &Options,
-        watch: &mut Watch<'_>,
-    ) -> Result<Answers, Cancelled> {
-        let mut run = Run::new(self, options);
-        run.add(0, boards);
-        let mut answers = Answers::for_boards(boards);
-        let mut slow = Vec::new();
-        while !run.is_done() {
-            watch()?;
-            run.advance(&mut [List { boards, answers: &mut answers }], &mut slow);
-            for board in slow.drain(..) {
-                board.finish(boards, options, watch, &mut answers)?;
+        budget: &mut Budget<'_>,
+    ) -> Result<AnswerColumns, Stop> {
+        budget.holding(memory::of_boards(boards, options), |budget| {
+            let mut run = Run::new(self, options);
+            run.add(0, boards, 0..boards.len());
+            let mut answers = AnswerColumns::for_boards(boards);
+            let mut slow = Vec::new();
+            while !run.is_done() {
+                budget.check()?;
+                run.advance(&mut [List { boards, answers: &mut answers }], &mut slow);
+                for board in slow.drain(..) {
+                    board.finish(boards, options, budget, &mut answers)?;
+                }
             }
-        }
-        answers.put_in_board_order();
-        Ok(answers)
+            Ok(answers)
+        })
     }
 }

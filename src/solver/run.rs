@@ -2,26 +2,22 @@
 //!
 //! The work has two kinds. The kernels keep their state explicit, so a [`Run`] advances in short
 //! steps. The other searches keep theirs on the call stack, so a [`SlowBoard`] is finished in one
-//! call, under a [`Watch`].
+//! call, under a [`Budget`](super::Budget).
 
 use std::{
     collections::{BTreeMap, VecDeque},
+    ops::Range,
     time::Duration,
 };
 
 use super::{
-    Algorithm, Answers, Cancelled, InstructionSet, Options, Search, Solver, Watch, backtracking,
-    branches::Branches,
-    budget::{Clock, Stop},
-    kernel::{Kernel, Kind, List, Patience, Queue, Stalled, Ticket},
-    lanes, learning, planes,
-    tally::{End, Tally},
+    Algorithm, Options, Solver,
+    kernel::{Kernel, Kind, List, Patience, Queue, Ticket},
+    lanes, planes,
+    slow::SlowBoard,
     variant,
 };
 use crate::board::Boards;
-
-/// How far backtracking may go as part of a [`Run`]: about half a millisecond.
-const QUICK_BACKTRACKING_POLLS: u32 = 8;
 
 /// The quick part of the work on some lists of boards.
 pub(crate) struct Run {
@@ -42,11 +38,11 @@ impl Run {
         Self { solver, options, current: None, waiting, to_backtrack, with_rules }
     }
 
-    /// Gives each board of a list to its search. `list` is its position among those that
+    /// Gives some boards of a list to their searches. `list` is its position among those that
     /// [`Self::advance`] gets, which it keeps until each of its boards has come out.
-    pub fn add(&mut self, list: usize, boards: &Boards) {
+    pub fn add(&mut self, list: usize, boards: &Boards, rows: Range<usize>) {
         let list = list as u32;
-        for (_, run) in boards.runs() {
+        for (_, run) in boards.runs_in(rows) {
             let first = boards.get(run.start);
             let kind = Kind::of(first);
             let queue = match (self.options.algorithm, &mut self.current) {
@@ -78,23 +74,13 @@ impl Run {
     }
 
     /// Works for well under a millisecond. Each board ends up in its list's answers or in `slow`, in
-    /// no fixed order.
-    pub fn advance(&mut self, lists: &mut [List<'_>], slow: &mut Vec<SlowBoard>) {
-        if let Some(Ticket { list, board }) = self.to_backtrack.pop_front() {
-            // Most boards take less time than a thread does to start. The others begin again.
-            let mut polls = 0..QUICK_BACKTRACKING_POLLS;
-            let mut briefly = || polls.next().map(drop).ok_or(Cancelled);
-            let fresh = || SlowBoard {
-                tally: Tally { list, board, ..Tally::default() },
-                spent: Duration::ZERO,
-                search: SlowSearch::Backtracking,
-            };
-            let List { boards, answers } = &mut lists[list as usize];
-            if fresh().finish(boards, &self.options, &mut briefly, answers).is_err() {
-                slow.push(fresh());
-            }
+    /// no fixed order. Gives the time that is shared among the boards, which leaves out setting up.
+    pub fn advance(&mut self, lists: &mut [List<'_>], slow: &mut Vec<SlowBoard>) -> Duration {
+        let mut shared = Duration::ZERO;
+        slow.extend(self.to_backtrack.pop_front().map(SlowBoard::to_backtrack));
+        if let Some(stalled) = self.with_rules.advance(&self.options, lists, &mut shared) {
+            slow.push(SlowBoard::with_rules(stalled, self.solver.instruction_set));
         }
-        self.with_rules.advance(&self.options, lists, slow);
         if self.current.is_none()
             && let Some((kind, fresh)) = self.waiting.pop_first()
         {
@@ -103,10 +89,11 @@ impl Run {
             self.current = Some(Kernels { kind, queue, planes: None, lanes: None });
         }
         if let Some(current) = &mut self.current {
-            current.advance(&self.solver, lists);
-            slow.extend(current.queue.stalled.drain(..).map(SlowBoard::from));
+            shared += current.advance(&self.solver, lists);
+            slow.extend(current.queue.stalled.drain(..).map(SlowBoard::to_learn));
         }
         self.current.take_if(|current| current.is_done());
+        shared
     }
 }
 
@@ -123,108 +110,24 @@ impl Kernels {
         self.planes.is_none() && self.lanes.is_none() && self.queue.fresh.is_empty()
     }
 
-    fn advance(&mut self, solver: &Solver, lists: &mut [List<'_>]) {
+    fn advance(&mut self, solver: &Solver, lists: &mut [List<'_>]) -> Duration {
+        let mut shared = Duration::ZERO;
         let Self { kind, queue, planes, lanes } = self;
         if *kind == Kind::Classic && planes.is_none() {
             *planes = planes::kernel(solver.instruction_set, queue);
         }
         // The planes wait for the lanes to take what they have handed over, which bounds it.
         if let Some(planes) = planes.as_mut().filter(|_| queue.under_way.is_empty()) {
-            planes.advance(queue, lists);
+            shared += planes.advance(queue, lists);
         }
         planes.take_if(|planes| planes.is_done(queue));
         queue.has_planes = planes.is_some();
 
         if lanes.is_some() || queue.has_work_for_lanes() {
             let lanes = lanes.get_or_insert_with(|| lanes::kernel(solver.instruction_set, *kind));
-            lanes.advance(queue, lists);
+            shared += lanes.advance(queue, lists);
         }
         lanes.take_if(|lanes| lanes.is_done(queue));
-    }
-}
-
-/// A board that may take as long as its budgets allow.
-#[derive(Clone)]
-pub(crate) struct SlowBoard {
-    pub(super) tally: Tally,
-    /// The time that it has had already.
-    pub(super) spent: Duration,
-    pub(super) search: SlowSearch,
-}
-
-#[derive(Clone)]
-pub(super) enum SlowSearch {
-    Backtracking,
-    Learning(Option<Branches>),
-    Variant(InstructionSet),
-}
-
-impl From<Stalled> for SlowBoard {
-    fn from(Stalled { tally, spent, unexplored }: Stalled) -> Self {
-        Self { tally, spent, search: SlowSearch::Learning(unexplored) }
-    }
-}
-
-impl SlowBoard {
-    /// The position of its list in the run.
-    pub fn list(&self) -> usize {
-        self.tally.list as usize
-    }
-
-    /// The board's position in its list.
-    pub fn board(&self) -> usize {
-        self.tally.board as usize
-    }
-
-    /// Whether its search learns clauses.
-    pub fn learns(&self) -> bool {
-        matches!(self.search, SlowSearch::Learning(_))
-    }
-
-    /// The memory that it holds while it waits.
-    pub fn bytes(&self) -> usize {
-        match &self.search {
-            SlowSearch::Learning(Some(branches)) => branches.bytes(),
-            _ => 0,
-        }
-    }
-
-    /// Searches to the end, and adds the board's answer.
-    pub fn finish(
-        self,
-        boards: &Boards,
-        options: &Options,
-        watch: &mut Watch<'_>,
-        answers: &mut Answers,
-    ) -> Result<(), Cancelled> {
-        let Self { mut tally, spent, search } = self;
-        let board = boards.get(tally.board as usize);
-        tally.stats.clue_count = board.clue_count();
-        let mut clock = Clock::start(options.timeout.saturating_sub(spent), watch);
-        let name = match search {
-            SlowSearch::Backtracking => Search::Backtracking,
-            SlowSearch::Learning(_) => Search::Learning,
-            SlowSearch::Variant(_) => Search::Variant,
-        };
-        let result = match search {
-            _ if board.has_conflict() => Ok(()),
-            SlowSearch::Backtracking => {
-                backtracking::search(board, options, &mut tally, &mut clock)
-            }
-            SlowSearch::Variant(set) => {
-                variant::search(set, board, options, &mut tally, &mut clock)
-            }
-            SlowSearch::Learning(branches) => {
-                learning::search(board, branches, options, &mut tally, &mut clock)
-            }
-        };
-        let end = match result {
-            Ok(()) => End::Exhausted,
-            Err(Stop::End(end)) => end,
-            Err(Stop::Cancelled) => return Err(Cancelled),
-        };
-        tally.stats.solve_nanos += clock.spent().as_nanos() as u64;
-        answers.push(board, &tally, name, end);
-        Ok(())
+        shared
     }
 }

@@ -1,6 +1,10 @@
 //! What a search has found and spent so far. A board keeps its tally when it changes searches.
 
-use super::{Limit, Options, Stats};
+use super::{
+    Options,
+    budget::{Interrupted, Stop},
+    outcome::{Limit, Stats},
+};
 
 /// Why a search ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -10,6 +14,34 @@ pub(super) enum End {
     /// The solution limit was reached.
     Enough,
     Limit(Limit),
+}
+
+/// Why a search on the call stack unwinds before it has explored every branch.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Unwind {
+    End(End),
+    Interrupted,
+}
+
+impl From<End> for Unwind {
+    fn from(end: End) -> Self {
+        Self::End(end)
+    }
+}
+
+impl From<Interrupted> for Unwind {
+    fn from(Interrupted: Interrupted) -> Self {
+        Self::Interrupted
+    }
+}
+
+impl From<Stop> for Unwind {
+    fn from(stop: Stop) -> Self {
+        match stop {
+            Stop::Spent(limit) => Self::End(End::Limit(limit)),
+            Stop::Interrupted => Self::Interrupted,
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default)]

@@ -19,14 +19,25 @@ pub(crate) const MAX_BOARDS_PER_MESSAGE: usize = 16_384;
 pub(crate) trait BatchRequest: HoldsRules + Send + 'static {
     /// The number of the field that has the messages.
     const ITEMS_FIELD: u32;
+
+    /// Whether one of those messages has regions or rules.
+    fn item_has_rules(item: &[u8]) -> bool;
 }
 
 impl BatchRequest for proto::SolveBatchRequest {
     const ITEMS_FIELD: u32 = 2;
+
+    fn item_has_rules(board: &[u8]) -> bool {
+        rules::encodes_rules(board)
+    }
 }
 
 impl BatchRequest for proto::ValidateBatchRequest {
     const ITEMS_FIELD: u32 = 1;
+
+    fn item_has_rules(request: &[u8]) -> bool {
+        rules::encodes_board_with_rules(request)
+    }
 }
 
 /// Why a request cannot be opened.

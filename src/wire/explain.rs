@@ -2,20 +2,34 @@
 
 use tonic::Status;
 
-use super::{invalid, notes::describe_spent, proto};
+use super::{
+    enums::number,
+    invalid, proto,
+    reading::{self, Garbled},
+};
 use crate::{
     board::{Board, Boards, symbols},
-    puzzle::{Because, Candidate, Ending, Explanation, Game, Step, StepLink, budget::Spent},
-    solver::Options,
+    puzzle::{
+        Because, Candidate, Claim, Ending, Explanation, Game, Lesson, Step, StepLink, Technique,
+        Telling,
+    },
 };
 
 const MAX_SYMBOL_BYTES: usize = 8;
 
-/// The mistakes that a sentence names.
-const MISTAKES_NAMED: usize = 5;
+/// Checks what a request asks about its board, `puzzle`.
+pub(crate) fn lesson(puzzle: Board<'_>, request: proto::ExplainRequest) -> Result<Lesson, Status> {
+    let game = game(puzzle, &request.progress, request.marks)?;
+    let telling = Telling {
+        symbols: symbol_names(puzzle, request.symbols)?,
+        step_limit: if request.step_limit == 0 { usize::MAX } else { request.step_limit as usize },
+        until_placement: request.until_placement,
+    };
+    Ok(Lesson { game, telling })
+}
 
 /// Checks what a player has done to `puzzle`.
-pub(crate) fn game(puzzle: Board<'_>, progress: &str, marks: Vec<u32>) -> Result<Game, Status> {
+fn game(puzzle: Board<'_>, progress: &str, marks: Vec<u32>) -> Result<Game, Status> {
     let (shape, mut boards) = (Some(puzzle.shape), Boards::new());
     if !marks.is_empty() {
         Boards::new().push_marked("", &marks, shape).map_err(|error| invalid("marks", error))?;
@@ -28,7 +42,7 @@ pub(crate) fn game(puzzle: Board<'_>, progress: &str, marks: Vec<u32>) -> Result
 }
 
 /// What sentences call each digit of `puzzle`.
-pub(crate) fn symbol_names(puzzle: Board<'_>, given: Vec<String>) -> Result<Vec<String>, Status> {
+fn symbol_names(puzzle: Board<'_>, given: Vec<String>) -> Result<Vec<String>, Status> {
     let side = puzzle.shape.side();
     let is_name = |name: &String| {
         (1..=MAX_SYMBOL_BYTES).contains(&name.len()) && !name.contains(char::is_control)
@@ -85,6 +99,7 @@ fn branch(links: Vec<StepLink>) -> proto::Branch {
                 link.step = Some((*step).into());
                 proto::Reason::Step
             }
+            Because::Unknown => proto::Reason::Unspecified,
         };
         link.set_reason(reason);
         link
@@ -92,94 +107,73 @@ fn branch(links: Vec<StepLink>) -> proto::Branch {
     proto::Branch { links: links.into_iter().map(link).collect() }
 }
 
-/// The steps for a unique board. If they were stopped, `spent` says by what.
-pub(crate) fn explained(
-    explanation: Explanation,
-    spent: Spent,
-    options: &Options,
-) -> proto::ExplainResponse {
-    let out_of_budget =
-        format!("The next step was not found: {} ran out.", describe_spent(spent, options));
-    let (ending, detail) = match explanation.ending {
-        Ending::Solved => (proto::Ending::Solved, "The board is solved."),
-        Ending::StepLimit => {
-            (proto::Ending::StepLimit, "The step limit is reached, and more steps follow.")
-        }
-        Ending::TooLong => {
-            (proto::Ending::StepLimit, "The response has no room for the steps that follow.")
-        }
-        Ending::OutOfTechniques => (
-            proto::Ending::OutOfTechniques,
-            "The techniques have run out: going on takes a harder one, or a guess.",
-        ),
-        Ending::Stopped => (proto::Ending::LimitReached, &*out_of_budget),
-    };
+pub(crate) fn explain_response(explanation: Explanation) -> proto::ExplainResponse {
+    let Explanation { verdict, steps, ending, detail, cells, difficulty, mistakes } = explanation;
     proto::ExplainResponse {
-        outcome: proto::Outcome::Unique.into(),
-        steps: explanation.steps.into_iter().map(Into::into).collect(),
-        ending: ending.into(),
-        detail: detail.to_owned(),
-        cells: symbols::to_string(&explanation.cells),
-        ..Default::default()
-    }
-}
-
-/// What Explain says of a game at `position` that has these mistakes. It gives no right digit away.
-pub(crate) fn mistaken(
-    position: Board<'_>,
-    mistakes: &[usize],
-    names: &[String],
-) -> proto::ExplainResponse {
-    let describe = |&cell: &usize| {
-        let [row, column, _] = position.shape.units_of(cell).map(|index| index + 1);
-        match usize::from(position.cells[cell]).checked_sub(1) {
-            Some(digit) => format!("the {} at row {row}, column {column} is wrong", names[digit]),
-            None => format!("the marks at row {row}, column {column} lack the right digit"),
-        }
-    };
-    let named: Vec<_> = mistakes.iter().take(MISTAKES_NAMED).map(describe).collect();
-    let count = mistakes.len();
-    let (plural, more) =
-        (if count == 1 { "" } else { "s" }, if count > named.len() { "; and more" } else { "" });
-    proto::ExplainResponse {
-        outcome: proto::Outcome::Unique.into(),
-        ending: proto::Ending::Mistakes.into(),
-        detail: format!("The game has {count} mistake{plural}: {}{more}.", named.join("; ")),
-        cells: symbols::to_string(position.cells),
-        mistakes: mistakes.iter().map(|&cell| cell as u32).collect(),
-        ..Default::default()
-    }
-}
-
-/// What Explain says of a board that is not unique.
-pub(crate) fn no_single_solution(
-    board: Board<'_>,
-    result: &proto::SolveResult,
-) -> proto::ExplainResponse {
-    use proto::Outcome;
-    let detail = match result.outcome() {
-        Outcome::Multiple => "The board has no single solution: it has more than one.".to_owned(),
-        Outcome::Unsolvable => "The board has no solution.".to_owned(),
-        Outcome::Conflict => format!("The board has no solution: {}.", result.detail),
-        _ => format!("The board was not shown to have a single solution: {}.", result.detail),
-    };
-    proto::ExplainResponse {
-        outcome: result.outcome,
-        ending: proto::Ending::NoSingleSolution.into(),
+        outcome: proto::Outcome::from(verdict).into(),
+        steps: steps.into_iter().map(Into::into).collect(),
+        ending: number::<proto::Ending>(ending),
         detail,
-        cells: symbols::to_string(board.cells),
-        ..Default::default()
+        cells: symbols::to_string(&cells),
+        difficulty: number::<proto::Difficulty>(difficulty),
+        mistakes,
     }
 }
 
-/// What Explain says of a unique board with regions or rules.
-pub(crate) fn has_rules(board: Board<'_>) -> proto::ExplainResponse {
-    proto::ExplainResponse {
-        outcome: proto::Outcome::Unique.into(),
-        ending: proto::Ending::HasRules.into(),
-        detail: "The board is not explained: the techniques know only the rules of classic Sudoku."
-            .to_owned(),
-        cells: symbols::to_string(board.cells),
-        ..Default::default()
-    }
+pub(crate) fn read_explanation(response: proto::ExplainResponse) -> Result<Explanation, Garbled> {
+    let has_ending = response.ending != proto::Ending::Unspecified as i32;
+    Ok(Explanation {
+        verdict: reading::verdict(response.outcome)?,
+        ending: has_ending.then_some(response.ending().known().unwrap_or(Ending::Unknown)),
+        difficulty: response.difficulty().known(),
+        cells: reading::cells(&response.cells)?,
+        steps: read_each(response.steps, read_step)?,
+        detail: response.detail,
+        mistakes: response.mistakes,
+    })
+}
+
+fn read_step(step: proto::Step) -> Result<Step, Garbled> {
+    let technique = step.technique().known().unwrap_or(Technique::Unknown);
+    let placement = match read_each(step.placements, read_candidate)?[..] {
+        [] => None,
+        [only] => Some(only),
+        _ => return Err(Garbled::Unknown),
+    };
+    Ok(Step {
+        technique,
+        cells: read_each(step.cells, reading::cell)?,
+        placement,
+        removals: read_each(step.removals, read_candidate)?,
+        branches: read_each(step.branches, |branch| read_each(branch.links, read_link))?,
+        sentence: step.sentence,
+    })
+}
+
+fn read_link(link: proto::Link) -> Result<StepLink, Garbled> {
+    let unit = link.unit().known();
+    let because = match (link.reason(), link.step) {
+        (proto::Reason::Assumed, _) => Because::Assumed,
+        (proto::Reason::RuledOut, _) => Because::RuledOut,
+        (proto::Reason::LastInCell, _) => Because::Last(None),
+        (proto::Reason::LastInUnit, _) if unit.is_some() => Because::Last(unit),
+        (proto::Reason::Step, Some(step)) => Because::Step(Box::new(read_step(step)?)),
+        _ => Because::Unknown,
+    };
+    let candidate = read_candidate(link.candidate.unwrap_or_default())?;
+    Ok(StepLink { claim: Claim { candidate, holds: link.holds }, because, premises: link.premises })
+}
+
+fn read_candidate(candidate: proto::Candidate) -> Result<Candidate, Garbled> {
+    Ok(Candidate {
+        cell: reading::cell(candidate.cell)?,
+        digit: reading::digit(&candidate.symbol)?,
+    })
+}
+
+fn read_each<W, T>(
+    list: Vec<W>,
+    read: impl Fn(W) -> Result<T, Garbled>,
+) -> Result<Vec<T>, Garbled> {
+    list.into_iter().map(read).collect()
 }

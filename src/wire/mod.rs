@@ -1,24 +1,33 @@
 //! The generated types of the contract, and conversions to and from the domain's.
 
 mod batch;
+mod capabilities;
+mod checked;
+mod enums;
 mod explain;
-mod notes;
+mod generate;
 mod packed;
-mod puzzle;
+mod questions;
+mod reading;
 mod request;
-mod result;
 mod rules;
+mod solve;
+mod validate;
 
 pub(crate) use batch::{BatchRequest, Envelope, MAX_BOARDS_PER_MESSAGE, Packed, Unreadable};
-pub(crate) use explain::{explained, game, has_rules, mistaken, no_single_solution, symbol_names};
-pub(crate) use notes::Notes;
-pub(crate) use puzzle::{generated, given_up, recipe};
+pub(crate) use capabilities::{Capabilities, Capability, Needs};
+pub(crate) use checked::Checked;
+pub(crate) use explain::{explain_response, lesson, read_explanation};
+pub(crate) use generate::{generated, given_up, read_puzzle, recipe};
+pub(crate) use packed::Rows;
+pub(crate) use reading::Garbled;
 pub(crate) use request::{
     MAX_EXTRA_SOLUTION_LIMIT, MAX_ID_BYTES, MAX_SOLUTION_LIMIT, Malformed, Settings, invalid,
-    millis, only_board, push_board, stated_shape, undecodable,
+    millis, stated_shape, undecodable,
 };
-pub(crate) use result::{Finished, PackedColumns, Solved, outcome, solve_result};
-pub(crate) use rules::{Bounded, HoldsRules, encodes_rules};
+pub(crate) use rules::{Bounded, HoldsRules};
+pub(crate) use solve::{SolveRows, read_results, solve_result};
+pub(crate) use validate::{ValidateRows, read_judgements, validate_result};
 
 /// The messages and the client stub of `sudoku.v1`.
 ///
@@ -28,9 +37,6 @@ pub(crate) use rules::{Bounded, HoldsRules, encodes_rules};
 pub mod proto {
     tonic::include_proto!("sudoku.v1");
 }
-
-/// The detail of a validation whose answer is required and missing.
-pub(crate) const NO_ANSWER: &str = "no answer";
 
 /// The metadata in which a caller gives its own name.
 pub(crate) const CLIENT_METADATA: &str = "sudokud-client";

@@ -1,79 +1,110 @@
-//! A faster encoding of packed results, which any protobuf decoder reads.
+//! Writes results into a response, as a message for each or as packed columns.
 //!
-//! prost measures a column of numbers three times and then writes it byte by byte, which costs
-//! more than solving an easy board. Fields may come in any order, so the columns go first, and
-//! prost writes the rest of the message.
+//! prost measures a column of numbers three times and then writes it byte by byte, which costs more
+//! than solving an easy board. Fields may come in any order, so the columns are written here, and
+//! prost writes the rest of their message.
 
-use std::mem;
+use std::ops::Range;
 
-use bytes::BufMut;
 use prost::{
     Message,
     encoding::{WireType, encode_key, encode_varint},
 };
 
-use super::proto::PackedResults;
-use crate::board::symbols::symbol;
+use crate::board::{Shape, symbols};
 
-/// The field number of `SolveBatchResponse.packed`.
+/// The field numbers of `results` and `packed`, in every response that has them.
+const RESULTS_FIELD: u32 = 1;
 const PACKED_FIELD: u32 = 2;
 
-/// The field number of `PackedResults.solutions`.
-const SOLUTIONS_FIELD: u32 = 3;
+/// The bytes for the length of a packed message, which is filled in last. They can say 256 MiB.
+const LENGTH_BYTES: usize = 4;
 
-/// Writes `results` as the `packed` field of a response, with the symbols of these `solutions`.
-pub(super) fn encode_packed(mut results: PackedResults, solutions: &[&[u8]], out: &mut Vec<u8>) {
-    let mut columns = Columns(Vec::with_capacity(16 * results.outcomes.len()));
-    columns.take(2, &mut results.outcomes, |outcome| outcome as u64);
-    columns.take(4, &mut results.solution_counts, u64::from);
-    columns.take(5, &mut results.recursion_counts, u64::from);
-    columns.take(6, &mut results.guess_counts, u64::from);
-    columns.take(7, &mut results.backtrack_counts, u64::from);
-    columns.take(8, &mut results.max_depths, u64::from);
-    columns.take(9, &mut results.solve_nanos, u64::from);
-    columns.take(11, &mut results.clue_counts, u64::from);
-    columns.take(12, &mut results.counts_are_exact, u64::from);
-    columns.take(13, &mut results.searches, |search| search as u64);
+/// An operation's results for consecutive boards, in each form that a response can have.
+pub(crate) trait Rows {
+    /// The response of a unary call.
+    fn only(&self) -> impl Message;
 
-    let cells = solutions.iter().map(|cells| cells.len()).sum();
-    begin_field(SOLUTIONS_FIELD, cells, &mut columns.0);
+    /// A row's own message, as the board with this index in its stream.
+    fn message(&self, row: usize, index: u64) -> impl Message;
 
-    begin_field(PACKED_FIELD, columns.0.len() + cells + results.encoded_len(), out);
-    out.put_slice(&columns.0);
-    let start = out.len();
-    solutions.iter().for_each(|cells| out.extend_from_slice(cells));
-    out[start..].iter_mut().for_each(|cell| *cell = symbol(*cell));
-    results.encode_raw(out);
-}
+    /// About the bytes of some rows when they are packed.
+    fn packed_bytes(&self, rows: Range<usize>) -> usize;
 
-struct Columns(Vec<u8>);
+    /// Writes the fields of the packed message for some rows. `index` is that of the first.
+    fn pack(&self, rows: Range<usize>, index: u64, shape: Shape, fields: &mut Fields<'_>);
 
-impl Columns {
-    /// Empties `column` into a packed field of varints.
-    fn take<T: Copy>(&mut self, field: u32, column: &mut Vec<T>, widen: impl Fn(T) -> u64) {
-        let column = mem::take(column);
-        let values = column.iter().map(|&value| widen(value));
-        let bytes: Vec<u8> = if values.clone().fold(0, |bits, value| bits | value) < 0x80 {
-            values.map(|value| value as u8).collect()
-        } else {
-            let mut bytes = Vec::with_capacity(2 * column.len());
-            for mut value in values {
-                while value >= 0x80 {
-                    bytes.push(value as u8 | 0x80);
-                    value >>= 7;
-                }
-                bytes.push(value as u8);
-            }
-            bytes
-        };
-        begin_field(field, bytes.len(), &mut self.0);
-        self.0.extend(bytes);
+    /// Adds a row to a response's `results`.
+    fn write_message(&self, row: usize, index: u64, out: &mut Vec<u8>) {
+        prost::encoding::message::encode(RESULTS_FIELD, &self.message(row, index), out);
+    }
+
+    /// Writes some rows as a response's `packed`.
+    fn write_packed(&self, rows: Range<usize>, index: u64, shape: Shape, out: &mut Vec<u8>) {
+        encode_key(PACKED_FIELD, WireType::LengthDelimited, out);
+        with_length(out, |out| self.pack(rows, index, shape, &mut Fields(out)));
     }
 }
 
-fn begin_field(field: u32, len: usize, out: &mut impl BufMut) {
-    encode_key(field, WireType::LengthDelimited, out);
-    encode_varint(len as u64, out);
+/// The fields of a packed message.
+pub(crate) struct Fields<'a>(&'a mut Vec<u8>);
+
+impl Fields<'_> {
+    /// A column of numbers that are all below 128, such as flags and the values of an enum.
+    #[inline]
+    pub(super) fn small<T: Copy>(&mut self, field: u32, column: &[T], byte: impl Fn(T) -> u8) {
+        self.begin(field, column.len());
+        self.0.extend(column.iter().map(|&value| byte(value)));
+    }
+
+    pub(super) fn numbers<T: Copy + Into<u64>>(&mut self, field: u32, column: &[T]) {
+        if column.iter().fold(0, |bits, &value| bits | value.into()) < 0x80 {
+            return self.small(field, column, |value| value.into() as u8);
+        }
+        encode_key(field, WireType::LengthDelimited, self.0);
+        with_length(self.0, |out| {
+            for &value in column {
+                let mut value: u64 = value.into();
+                while value >= 0x80 {
+                    out.push(value as u8 | 0x80);
+                    value >>= 7;
+                }
+                out.push(value as u8);
+            }
+        });
+    }
+
+    /// The symbols of some boards of one shape.
+    pub(super) fn symbols(&mut self, field: u32, cells: &[u8], shape: Shape) {
+        if shape.side() <= 9 {
+            // With no letters, this takes half the work.
+            self.small(field, cells, |cell| if cell == 0 { b'.' } else { cell | b'0' });
+        } else {
+            self.small(field, cells, symbols::symbol);
+        }
+    }
+
+    /// The fields that prost writes.
+    pub(super) fn rest(&mut self, message: &impl Message) {
+        message.encode_raw(self.0);
+    }
+
+    fn begin(&mut self, field: u32, length: usize) {
+        encode_key(field, WireType::LengthDelimited, self.0);
+        encode_varint(length as u64, self.0);
+    }
+}
+
+/// Puts its length before what `write` appends. A varint may have more bytes than it needs.
+fn with_length(out: &mut Vec<u8>, write: impl FnOnce(&mut Vec<u8>)) {
+    out.extend([0; LENGTH_BYTES]);
+    let start = out.len();
+    write(out);
+    let length = out.len() - start;
+    for (place, byte) in out[start - LENGTH_BYTES..start].iter_mut().enumerate() {
+        let more = if place + 1 < LENGTH_BYTES { 0x80 } else { 0 };
+        *byte = (length >> (7 * place)) as u8 & 0x7f | more;
+    }
 }
 
 #[cfg(test)]
@@ -85,40 +116,23 @@ mod tests {
     };
 
     use super::*;
-    use crate::proto::{SolveBatchResponse, SolveResult};
+    use crate::proto::PackedResults;
 
     /// Numbers of every length in bits, so that some columns have only short ones.
     fn column() -> impl Strategy<Value = Vec<u64>> {
         let bits = prop_oneof![6..9_u32, 1..65_u32];
-        bits.prop_flat_map(|bits| vec(0..=u64::MAX >> (64 - bits), 0..200))
+        bits.prop_flat_map(|bits| vec(0..=u64::MAX >> (64 - bits), 0..3000))
     }
 
     proptest! {
         #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), ..Config::with_cases(64) })]
 
         #[test]
-        fn prost_reads_back_what_was_written(columns in vec(column(), 10)) {
-            let narrow = |index: usize| columns[index].iter().map(|&value| value as u32);
-            let results = PackedResults {
-                first_index: 300,
-                outcomes: narrow(0).map(u32::cast_signed).collect(),
-                solutions: "12.G".into(),
-                solution_counts: narrow(1).collect(),
-                recursion_counts: columns[2].clone(),
-                guess_counts: columns[3].clone(),
-                backtrack_counts: columns[4].clone(),
-                max_depths: narrow(5).collect(),
-                solve_nanos: columns[6].clone(),
-                details: vec![SolveResult { index: 7, ..SolveResult::default() }],
-                clue_counts: narrow(7).collect(),
-                counts_are_exact: narrow(8).map(|value| value % 2 == 1).collect(),
-                searches: narrow(9).map(u32::cast_signed).collect(),
-                ..PackedResults::default()
-            };
+        fn prost_reads_back_a_column(recursion_counts in column()) {
             let mut encoded = Vec::new();
-            let columns = PackedResults { solutions: Default::default(), ..results.clone() };
-            encode_packed(columns, &[&[1, 2], &[0, 16]], &mut encoded);
-            prop_assert_eq!(SolveBatchResponse::decode(&encoded[..]).unwrap().packed, Some(results));
+            Fields(&mut encoded).numbers(5, &recursion_counts);
+            let expected = PackedResults { recursion_counts, ..PackedResults::default() };
+            prop_assert_eq!(PackedResults::decode(&encoded[..]).unwrap(), expected);
         }
     }
 }

@@ -5,9 +5,10 @@ use std::{fmt::Display, time::Duration};
 use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, StatusExt};
 
-use super::{proto, rules};
+use super::{proto, questions::privilege_of_unique_boards};
 use crate::{
-    board::{BoardError, Boards, RuleError, Shape},
+    board::{BoardError, RuleError, Shape},
+    puzzle::Questions,
     solver::{Algorithm, Options},
 };
 
@@ -30,11 +31,7 @@ pub(crate) fn undecodable(error: prost::DecodeError) -> Status {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Settings {
     pub options: Options,
-    pub rate: bool,
-    pub score: bool,
-    pub canonical: bool,
-    pub true_candidates: bool,
-    pub minimize: bool,
+    pub questions: Questions,
     /// See [`proto::SolveOptions::extra_grids`].
     pub extra_grids: usize,
 }
@@ -72,44 +69,15 @@ impl Settings {
             timeout: capped("timeout_ms", wire.timeout_ms, millis(max_timeout))?
                 .map_or(default.timeout.min(max_timeout), |ms| Duration::from_millis(ms.into())),
         };
-        let proto::SolveOptions { rate, score, canonical, true_candidates, minimize, .. } = wire;
-        let of_unique_boards = [
-            ("rate", rate, "has a rating"),
-            ("score", score, "has a rating"),
-            ("minimize", minimize, "can be minimised"),
-        ];
-        for (field, is_asked, what) in of_unique_boards {
-            if is_asked && options.solution_limit == 1 {
+        let questions = wire.questions();
+        for question in questions.asked().filter(|_| options.solution_limit == 1) {
+            if let Some(what) = privilege_of_unique_boards(question) {
                 let cause =
                     format!("only a unique board {what}, so solution_limit must be at least 2");
-                return Err(invalid(&format!("options.{field}"), cause));
+                return Err(invalid(&format!("options.{}", question.name()), cause));
             }
         }
-        Ok(Self {
-            options,
-            rate,
-            score,
-            canonical,
-            true_candidates,
-            minimize,
-            extra_grids: wire.extra_grids(),
-        })
-    }
-
-    /// Whether anything is asked about a board besides its solutions.
-    pub fn has_questions(&self) -> bool {
-        self.rate || self.score || self.canonical || self.true_candidates || self.minimize
-    }
-}
-
-impl proto::SolveOptions {
-    /// The most that a result holds besides its first solution, in boards' worth of bytes.
-    pub(crate) fn extra_grids(&self) -> usize {
-        let solutions = self.extra_solution_limit.min(self.solution_limit.max(2) - 1) as usize;
-        solutions
-            + usize::from(self.canonical)
-            + 4 * usize::from(self.true_candidates)
-            + 3 * usize::from(self.minimize)
+        Ok(Self { options, questions, extra_grids: wire.extra_grids() })
     }
 }
 
@@ -154,31 +122,4 @@ impl From<Malformed> for Status {
 /// The shape that a message states, if it states one.
 pub(crate) fn stated_shape(box_rows: u32, box_cols: u32) -> Result<Option<Shape>, BoardError> {
     ((box_rows, box_cols) != (0, 0)).then(|| Shape::new(box_rows, box_cols)).transpose()
-}
-
-/// Checks a `Board` message, and adds it to `boards`.
-pub(crate) fn push_board(boards: &mut Boards, wire: &proto::Board) -> Result<(), Malformed> {
-    if wire.id.len() > MAX_ID_BYTES {
-        return Err(Malformed::LongId(wire.id.len()));
-    }
-    let shape = Shape::stated(&wire.regions, stated_shape(wire.box_rows, wire.box_cols)?)?;
-    match wire.candidates.as_slice() {
-        [] => boards.push_text(&wire.cells, shape)?,
-        marks => boards.push_marked(&wire.cells, marks, shape)?,
-    }
-    if wire.has_rules() {
-        let last = boards.len() - 1;
-        let rules = rules::checked(boards.get(last).shape, &wire.regions, &wire.rules);
-        let rules = rules.inspect_err(|_| boards.pop())?;
-        boards.set_rules(last, &rules);
-    }
-    Ok(())
-}
-
-/// The checked board of a unary call, and its id.
-pub(crate) fn only_board(wire: Option<proto::Board>) -> Result<(Boards, String), Status> {
-    let wire = wire.ok_or(Malformed::Missing)?;
-    let mut boards = Boards::new();
-    push_board(&mut boards, &wire)?;
-    Ok((boards, wire.id))
 }

@@ -14,6 +14,9 @@ use crate::board::{RuleError, RuleKind, Rules, Shape, Stated};
 /// The field numbers of `Board.regions` and `Board.rules`.
 const RULE_FIELDS: [u32; 2] = [6, 7];
 
+/// That of `board`, in each request that has one.
+const BOARD_FIELD: u32 = 1;
+
 impl From<RuleKind> for proto::RuleKind {
     fn from(kind: RuleKind) -> Self {
         Self::try_from(kind as i32 + 1).unwrap_or_default()
@@ -72,18 +75,26 @@ impl proto::PackedBoards {
 }
 
 /// Whether an encoded `Board` has regions or rules.
-pub(crate) fn encodes_rules(mut board: &[u8]) -> bool {
-    while !board.is_empty()
-        && let Ok((field, kind)) = encoding::decode_key(&mut board)
-    {
-        if RULE_FIELDS.contains(&field) {
-            return true;
-        }
-        if encoding::skip_field(kind, field, &mut board, DecodeContext::default()).is_err() {
-            break;
-        }
-    }
-    false
+pub(super) fn encodes_rules(board: &[u8]) -> bool {
+    fields(board).any(|(field, _)| RULE_FIELDS.contains(&field))
+}
+
+/// The same for the `Board` of an encoded request.
+pub(super) fn encodes_board_with_rules(request: &[u8]) -> bool {
+    fields(request).any(|(field, mut value)| {
+        field == BOARD_FIELD && encoding::decode_varint(&mut value).is_ok() && encodes_rules(value)
+    })
+}
+
+/// The number and the bytes of each field of a message, as far as it can be read.
+fn fields(mut message: &[u8]) -> impl Iterator<Item = (u32, &[u8])> {
+    std::iter::from_fn(move || {
+        message.first()?;
+        let (field, kind) = encoding::decode_key(&mut message).ok()?;
+        let value = message;
+        encoding::skip_field(kind, field, &mut message, DecodeContext::default()).ok()?;
+        Some((field, &value[..value.len() - message.len()]))
+    })
 }
 
 impl proto::WholeBoardRules {

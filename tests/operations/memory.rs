@@ -23,7 +23,7 @@ fn reserved(daemon: &Daemon) -> f64 {
 
 #[tokio::test]
 async fn when_the_budget_is_spent_streams_wait_and_unary_calls_are_told_to_retry() {
-    let daemon = Daemon::start(&["--max-memory=16MiB", "--max-message-bytes=16777216"]);
+    let daemon = Daemon::start(&["--max-memory=32MiB", "--max-message-bytes=16777216"]);
     let connection = Connection::open(&daemon).await;
     let mut hog = connection.call("SolveBatch", &[]).await;
     hog.send([0, 1, 0, 0, 0].as_slice().into()).await;
@@ -49,7 +49,7 @@ async fn when_the_budget_is_spent_streams_wait_and_unary_calls_are_told_to_retry
 
 #[tokio::test]
 async fn far_more_work_than_the_budget_holds_is_all_answered_and_then_let_go() {
-    let daemon = Daemon::start(&["--workers=2", "--max-memory=16MiB"]);
+    let daemon = Daemon::start(&["--workers=2", "--max-memory=32MiB"]);
     let large = Random(1).puzzle((5, 5), 600);
     let marked = Board { candidates: vec![(1 << 25) - 1; 625], ..board(&large) };
     let requests = [

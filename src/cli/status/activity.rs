@@ -19,13 +19,15 @@ pub(super) struct Activity {
     pub validations: Vec<(&'static str, u64)>,
     /// Clients by their time on the average worker, the busiest first.
     clients: Vec<(String, f64)>,
+    /// The same for operations.
+    operations: Vec<(String, f64)>,
 }
 
 impl Activity {
     pub fn since_start(status: &GetStatusResponse) -> Self {
         let workers = f64::from(status.workers.max(1));
         let clients = status.clients.iter();
-        let ValidationTotals { valid, conflict, wrong, malformed } =
+        let ValidationTotals { valid, conflict, wrong, malformed, on_track } =
             status.validations.unwrap_or_default();
         Self {
             seconds: status.uptime_seconds,
@@ -34,11 +36,18 @@ impl Activity {
                 ("conflict", conflict),
                 ("wrong", wrong),
                 ("malformed", malformed),
+                ("on track", on_track),
             ],
             busy_seconds: status.load.unwrap_or_default().busy_seconds / workers,
             clients: clients
                 .map(|client| (client.name.clone(), client.busy_seconds / workers))
                 .collect(),
+            operations: busiest_first(
+                status
+                    .operations
+                    .iter()
+                    .map(|total| (total.operation.clone(), total.seconds / workers)),
+            ),
             outcomes: status.totals.iter().map(|total| (total.outcome, total.boards)).collect(),
             recursions: status.recursions.iter().map(|bar| (bar.upper_bound, bar.boards)).collect(),
         }
@@ -51,14 +60,15 @@ impl Activity {
                 .map(|&(key, count)| Some((key, count.checked_sub(count_of(then, key))?)))
                 .collect()
         }
-        let recent = |(name, busy): &(String, f64)| {
-            let before = earlier.clients.iter().find(|(known, _)| known == name);
-            (name.clone(), busy - before.map_or(0.0, |(_, busy)| *busy))
-        };
-        let mut clients: Vec<_> = self.clients.iter().map(recent).collect();
-        clients.sort_by(|a, b| b.1.total_cmp(&a.1));
+        fn recent(now: &[(String, f64)], then: &[(String, f64)]) -> Vec<(String, f64)> {
+            busiest_first(now.iter().map(|(name, busy)| {
+                let before = then.iter().find(|(known, _)| known == name);
+                (name.clone(), busy - before.map_or(0.0, |(_, busy)| *busy))
+            }))
+        }
         Some(Self {
-            clients,
+            clients: recent(&self.clients, &earlier.clients),
+            operations: recent(&self.operations, &earlier.operations),
             validations: minus(&self.validations, &earlier.validations)?,
             seconds: Some(self.seconds - earlier.seconds).filter(|&seconds| seconds > 0.0)?,
             busy_seconds: self.busy_seconds - earlier.busy_seconds,
@@ -90,7 +100,16 @@ impl Activity {
 
     /// The same for each client that had any, the busiest first.
     pub fn clients(&self) -> impl Iterator<Item = (&str, f64)> {
-        let busy = self.clients.iter().filter(|(_, busy)| *busy > 0.0);
+        self.shares(&self.clients)
+    }
+
+    /// The same for each operation.
+    pub fn operations(&self) -> impl Iterator<Item = (&str, f64)> {
+        self.shares(&self.operations)
+    }
+
+    fn shares<'a>(&self, times: &'a [(String, f64)]) -> impl Iterator<Item = (&'a str, f64)> {
+        let busy = times.iter().filter(|(_, busy)| *busy > 0.0);
         busy.map(|(name, busy)| (name.as_str(), self.share_of_time(*busy)))
     }
 
@@ -108,6 +127,12 @@ impl Activity {
         });
         reached.map(|&(bound, _)| bound)
     }
+}
+
+fn busiest_first(times: impl Iterator<Item = (String, f64)>) -> Vec<(String, f64)> {
+    let mut times: Vec<_> = times.collect();
+    times.sort_by(|(_, a), (_, b)| b.total_cmp(a));
+    times
 }
 
 fn count_of<K: Eq>(counts: &[(K, u64)], wanted: K) -> u64 {
@@ -130,6 +155,7 @@ mod tests {
             outcomes,
             recursions: [1, 2, 4].into_iter().zip(bars).collect(),
             validations: Vec::new(),
+            operations: vec![("solve".into(), 5.0), ("score".into(), busy_seconds - 5.0)],
             clients: vec![("old".into(), 5.0), ("new".into(), busy_seconds - 5.0)],
         }
     }
@@ -141,6 +167,7 @@ mod tests {
         assert_eq!(interval.per_second(interval.boards()), 50.0);
         assert_eq!(interval.utilisation(), 0.75);
         assert_eq!(Vec::from_iter(interval.clients()), [("new", 0.75)]);
+        assert_eq!(Vec::from_iter(interval.operations()), [("score", 0.75)]);
         assert_eq!(
             PERCENTILES.map(|(_, share)| interval.percentile(share)),
             [1, 2, 2, 4].map(Some)

@@ -2,9 +2,8 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::{
-    cli::job::convert::OUTCOMES,
-    proto::{ClientUsage, GetStatusResponse, Limits, Load, RecursionBucket, ValidationTotals},
+use crate::proto::{
+    ClientUsage, GetStatusResponse, Limits, Load, OperationTotal, RecursionBucket, ValidationTotals,
 };
 
 /// An object that has every field of a message. One that is left out here does not compile.
@@ -27,11 +26,23 @@ pub(super) fn line(status: &GetStatusResponse) -> Value {
         recursions,
         clients,
         validations,
+        capabilities,
+        operations,
+        searches,
     } = status;
     let totals: Map<_, _> = totals
         .iter()
-        .map(|total| (OUTCOMES.of(total.outcome).to_owned(), total.boards.into()))
+        .filter_map(|total| {
+            Some((total.outcome().verdict()?.name().to_owned(), total.boards.into()))
+        })
         .collect();
+    let searches: Map<_, _> = searches
+        .iter()
+        .filter_map(|total| Some((total.search().known()?.name().to_owned(), total.boards.into())))
+        .collect();
+    let operation = |OperationTotal { operation, seconds, limits_reached }: &OperationTotal| {
+        (operation.clone(), json!({ "seconds": seconds, "limits_reached": limits_reached }))
+    };
     let bucket = |&RecursionBucket { upper_bound, boards }| {
         // The last bar has no bound.
         json!({ "upper_bound": (upper_bound < u64::MAX).then_some(upper_bound), "boards": boards })
@@ -50,7 +61,7 @@ pub(super) fn line(status: &GetStatusResponse) -> Value {
             max_message_bytes, max_boards_per_message, max_id_bytes, max_streams, max_connections,
             max_unary_calls, max_boards_in_flight, max_boards_per_stream, max_timeout_ms,
             max_solution_limit, max_extra_solution_limit, stall_timeout_ms, max_memory_bytes,
-            max_rules, max_rule_cells, max_total_rule_cells
+            max_rules, max_rule_cells, max_total_rule_cells, max_connection_age_ms
         }),
         "load": object!(load.unwrap_or_default() => Load {
             boards_in_flight, queued_tasks, busy_workers, open_streams, busy_seconds,
@@ -58,9 +69,12 @@ pub(super) fn line(status: &GetStatusResponse) -> Value {
         }),
         "totals": totals,
         "validations": object!(validations.unwrap_or_default() => ValidationTotals {
-            valid, conflict, wrong, malformed
+            valid, conflict, wrong, malformed, on_track
         }),
         "recursions": Vec::from_iter(recursions.iter().map(bucket)),
         "clients": Vec::from_iter(clients.iter().map(client)),
+        "capabilities": capabilities,
+        "operations": Map::from_iter(operations.iter().map(operation)),
+        "searches": searches,
     })
 }

@@ -75,6 +75,35 @@ fn clients(status: &GetStatusResponse) -> Vec<String> {
     top.into_iter().flatten().chain(rows).collect()
 }
 
+/// A table of the operations that the workers have spent time on.
+fn operations(status: &GetStatusResponse) -> Vec<String> {
+    let row = |name: &str, busy: &str, limits: &str| format!("{name:<22} {busy:>11} {limits:>15}");
+    let mut used: Vec<_> = status.operations.iter().filter(|total| total.seconds > 0.0).collect();
+    if used.is_empty() {
+        return Vec::new();
+    }
+    used.sort_by(|a, b| b.seconds.total_cmp(&a.seconds));
+    let rows = used.into_iter().map(|total| {
+        let name = format!("  {}", tame(&total.operation));
+        row(&name, &format!("{:.3}s", total.seconds), &count(total.limits_reached))
+    });
+    [String::new(), row("operations", "busy", "limits reached")].into_iter().chain(rows).collect()
+}
+
+fn searches(status: &GetStatusResponse) -> String {
+    let totals = status.searches.iter();
+    let boards = totals.clone().fold(0, |sum, total| total.boards.saturating_add(sum));
+    let named = totals.filter_map(|total| Some((total.search().known()?.name(), total.boards)));
+    format!("{}{}", count(boards), kinds(named))
+}
+
+/// One line of the live screen, with each name's share of the workers' time.
+fn shares<'a>(heading: &str, shares: impl Iterator<Item = (&'a str, f64)>) -> String {
+    let shares: Vec<_> =
+        shares.map(|(name, used)| format!("{} {}", tame(name), percent(used))).collect();
+    format!(" {BOLD}{heading:<15}{BOLD:#}{}", shares.join(", "))
+}
+
 pub(super) fn summary(server: &str, status: &GetStatusResponse) -> Vec<String> {
     let (load, limits) = (status.load.unwrap_or_default(), status.limits.unwrap_or_default());
     let total = Activity::since_start(status);
@@ -95,6 +124,7 @@ pub(super) fn summary(server: &str, status: &GetStatusResponse) -> Vec<String> {
             "validated",
             format!("{}{}", count(total.validated()), kinds(total.validations.iter().copied())),
         ),
+        ("searched", searches(status)),
         ("recursions", PERCENTILES.map(percentile).join(", ")),
     ];
     let limits = [
@@ -113,7 +143,11 @@ pub(super) fn summary(server: &str, status: &GetStatusResponse) -> Vec<String> {
     ];
     let rows = rows.into_iter().map(|(name, value)| format!("{name:<12}{value}"));
     let limits = limits.into_iter().map(|(name, value)| format!("  {name:<20}{value:>10}"));
-    rows.chain(clients(status)).chain([String::new(), "limits".to_owned()]).chain(limits).collect()
+    rows.chain(operations(status))
+        .chain(clients(status))
+        .chain([String::new(), "limits".to_owned()])
+        .chain(limits)
+        .collect()
 }
 
 /// What the live view knows.
@@ -143,7 +177,8 @@ impl Live<'_> {
         let width = width.clamp(50, 120) - 2;
         let total = Activity::since_start(&self.status);
         lines.extend(self.throughput(width, height.saturating_sub(FIXED_LINES + 1).min(8)));
-        for section in [self.load(width), self.outcomes(&total, width), self.recursions(&total)] {
+        lines.extend(self.load(width));
+        for section in [self.outcomes(&total, width), self.recursions(&total)] {
             lines.push(String::new());
             lines.extend(section);
         }
@@ -191,11 +226,9 @@ impl Live<'_> {
         let row = |(name, text, share)| {
             format!(" {BOLD}{name:<15}{BOLD:#}{text:<35}{}", meter(share, ACCENT, width))
         };
-        let clients = self.recent.iter().flat_map(Activity::clients);
-        let clients: Vec<_> =
-            clients.map(|(name, used)| format!("{} {}", tame(name), percent(used))).collect();
-        let clients = format!(" {BOLD}{:<15}{BOLD:#}{}", "Clients", clients.join(", "));
-        rows.map(row).into_iter().chain([clients]).collect()
+        let clients = shares("Clients", self.recent.iter().flat_map(Activity::clients));
+        let operations = shares("Operations", self.recent.iter().flat_map(Activity::operations));
+        rows.map(row).into_iter().chain([operations, clients]).collect()
     }
 
     fn outcomes(&self, total: &Activity, width: usize) -> Vec<String> {

@@ -14,7 +14,7 @@ use crate::{
         random::Random,
         rating::yields_to,
     },
-    solver::{Cancelled, Watch},
+    solver::{Budget, Stop},
 };
 
 pub(super) struct Draft<'a> {
@@ -80,11 +80,7 @@ impl<'a> Draft<'a> {
 
     /// Goes on to the next clue that only a search can judge, and adds a board that has a solution
     /// if that clue must stay. Returns false when the puzzle is finished.
-    pub fn ask(
-        &mut self,
-        questions: &mut Boards,
-        watch: &mut Watch<'_>,
-    ) -> Result<bool, Cancelled> {
+    pub fn ask(&mut self, questions: &mut Boards, budget: &mut Budget<'_>) -> Result<bool, Stop> {
         while let Some(orbit) = self.orbits.last() {
             if orbit.len() > self.surplus {
                 self.orbits.pop();
@@ -96,7 +92,7 @@ impl<'a> Draft<'a> {
                 self.answer(true);
             } else if let Some(difficulty) = self.recipe.guide() {
                 self.answer(yields_to(difficulty, self.board()));
-                watch()?;
+                budget.check()?;
             } else {
                 self.marks[cell] ^= bit(self.solution[cell]);
                 let cells = &[0; Shape::MAX_CELLS][..self.cells.len()];

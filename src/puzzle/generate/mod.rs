@@ -21,14 +21,17 @@ use self::{draft::Draft, ruled::Grids};
 use super::{Difficulty, Score, random::Random, rate};
 use crate::{
     board::Boards,
-    solver::{Cancelled, Options, Outcome, Solver, Watch},
+    solver::{Budget, Options, Outcome, Solver, Stop},
 };
 
 /// The most attempts under way at once: enough to keep the lanes full.
 const WAVE: usize = 512;
 
+/// More than a wave of attempts takes, with its questions and their answers.
+const WAVE_BYTES: usize = 2 << 20;
+
 /// A draft of 16x16 may take ten microseconds to reach its next question.
-const DRAFTS_PER_WATCH: usize = 32;
+const DRAFTS_PER_CHECK: usize = 32;
 
 /// The search nodes that one clue may cost. An attempt that needs more is dropped.
 const MAX_RECURSIONS: u64 = 10_000_000;
@@ -49,10 +52,19 @@ pub(crate) fn generate(
     solver: &Solver,
     recipe: &Recipe,
     indices: Range<u64>,
-    watch: &mut Watch<'_>,
-) -> Result<Vec<Puzzle>, Cancelled> {
+    budget: &mut Budget<'_>,
+) -> Result<Vec<Puzzle>, Stop> {
+    budget.holding(WAVE_BYTES, |budget| in_waves(solver, recipe, indices, budget))
+}
+
+fn in_waves(
+    solver: &Solver,
+    recipe: &Recipe,
+    indices: Range<u64>,
+    budget: &mut Budget<'_>,
+) -> Result<Vec<Puzzle>, Stop> {
     let orbits = recipe.symmetry.orbits(recipe.shape);
-    let grids = recipe.rules.as_ref().map(|rules| Grids::new(solver, rules, watch)).transpose()?;
+    let grids = recipe.rules.as_ref().map(|rules| Grids::new(solver, rules, budget)).transpose()?;
     if let Some(None) = grids {
         return Ok(Vec::new());
     }
@@ -66,24 +78,24 @@ pub(crate) fn generate(
                 let keys = [recipe.seed, recipe.symmetry as u64, slot.index, attempt];
                 let mut random = Random::new(&keys);
                 let solution = match &grids {
-                    Some(grids) => grids.random(&mut random, watch)?,
+                    Some(grids) => grids.random(&mut random, budget)?,
                     None => random_solution(recipe.shape, &mut random),
                 };
                 drafts.push(Some(Draft::new(recipe, solution, &orbits, random)));
                 positions.push(position);
-                watch()?;
+                budget.check()?;
             }
         }
         if drafts.is_empty() {
             return Ok(slots.into_iter().map_while(|slot| slot.puzzle).collect());
         }
-        finish(solver, recipe, &mut drafts, watch)?;
+        finish(solver, recipe, &mut drafts, budget)?;
         for (position, draft) in positions.into_iter().zip(drafts) {
             let slot = &mut slots[position];
             if let Some(draft) = draft.filter(|_| slot.puzzle.is_none()) {
                 let (cells, solution) = draft.into_cells();
-                slot.puzzle = recipe.admit(cells, solution, watch)?;
-                watch()?;
+                slot.puzzle = recipe.admit(cells, solution, budget)?;
+                budget.check()?;
             }
         }
         let is_given_up =
@@ -117,8 +129,8 @@ fn finish(
     solver: &Solver,
     recipe: &Recipe,
     drafts: &mut [Option<Draft<'_>>],
-    watch: &mut Watch<'_>,
-) -> Result<(), Cancelled> {
+    budget: &mut Budget<'_>,
+) -> Result<(), Stop> {
     let options = Options {
         solution_limit: 1,
         max_recursions: MAX_RECURSIONS,
@@ -133,27 +145,27 @@ fn finish(
         for (turn, entry) in mem::take(&mut asking).into_iter().enumerate() {
             entry.take_if(|draft| draft.keeps_too_many());
             if let Some(draft) = entry
-                && draft.ask(&mut questions, watch)?
+                && draft.ask(&mut questions, budget)?
             {
                 asking.push(entry);
             }
-            if turn % DRAFTS_PER_WATCH == 0 {
-                watch()?;
+            if turn % DRAFTS_PER_CHECK == 0 {
+                budget.check()?;
             }
         }
-        let answers = solver.solve_with(&questions, &options, watch)?;
-        for (entry, answer) in asking.iter_mut().zip(answers.iter()) {
+        let answers = solver.solve_within(&questions, &options, budget)?;
+        for (row, entry) in asking.iter_mut().enumerate() {
             let Some(draft) = entry else { continue };
-            let is_spare = answer.outcome == Outcome::Unsolvable;
+            let is_spare = answers.outcomes[row] == Some(Outcome::Unsolvable);
             draft.answer(is_spare);
-            if answer.outcome == Outcome::LimitReached {
+            if answers.outcomes[row] == Some(Outcome::LimitReached) {
                 **entry = None;
             } else if let Some(ceiling) =
-                ceiling.filter(|_| is_spare && answer.stats.guess_count > 0)
+                ceiling.filter(|_| is_spare && answers.guess_counts[row] > 0)
             {
                 // A proof that took guesses hints at a hard puzzle, which fewer clues cannot ease.
                 entry.take_if(|draft| rate(draft.board()).difficulty > ceiling);
-                watch()?;
+                budget.check()?;
             }
         }
     }

@@ -1,12 +1,13 @@
 //! What a caller wants of each puzzle.
 
 use std::ops::RangeInclusive;
+use std::time::Duration;
 
 use super::{Puzzle, Symmetry};
 use crate::{
     board::{Board, Rules, Shape},
-    puzzle::{Difficulty, Score, Stopped, rate, score},
-    solver::{Cancelled, Watch},
+    puzzle::{Difficulty, Score, rate, score},
+    solver::{Budget, Stop},
 };
 
 /// Everything that decides a sequence of puzzles.
@@ -67,8 +68,8 @@ impl Recipe {
         &self,
         cells: Vec<u8>,
         solution: Vec<u8>,
-        watch: &mut Watch<'_>,
-    ) -> Result<Option<Puzzle>, Cancelled> {
+        budget: &mut Budget<'_>,
+    ) -> Result<Option<Puzzle>, Stop> {
         let board = self.board(&cells);
         if self.clues.as_ref().is_some_and(|clues| !clues.contains(&(board.clue_count() as usize)))
         {
@@ -81,19 +82,14 @@ impl Recipe {
         }
         let mut found = None;
         if let Some(scores) = &self.score {
-            let mut watched = Ok(());
-            let mut pause = || {
-                watched = watch();
-                if watched.is_ok() && *scores.end() >= Score::FIRST_PAUSE {
-                    Ok(())
-                } else {
-                    Err(Stopped)
-                }
-            };
-            found = score(board, &solution, &mut pause).ok().filter(|it| scores.contains(it));
-            if found.is_none() {
-                return watched.map(|()| None);
+            // A board whose scoring gets as far as a check is above any lower range.
+            let mut left =
+                if *scores.end() < Score::FIRST_CHECK { Duration::ZERO } else { Duration::MAX };
+            let scored = budget.within(&mut left, |budget| score(board, &solution, budget))?;
+            if scored.ran_out.is_some() || !scores.contains(&scored.score) {
+                return Ok(None);
             }
+            found = Some(scored.score);
         }
         Ok(Some(Puzzle { cells, solution, difficulty, score: found }))
     }

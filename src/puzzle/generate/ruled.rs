@@ -8,7 +8,7 @@ use std::time::Duration;
 use crate::{
     board::{Board, Boards, Rules},
     puzzle::random::Random,
-    solver::{Cancelled, Options, Solver, Watch},
+    solver::{Budget, Options, Solver, Stop},
 };
 
 /// The search nodes for the first grid, and for each cell of the board to take up an offer.
@@ -29,22 +29,22 @@ impl<'a> Grids<'a> {
     pub fn new(
         solver: &'a Solver,
         rules: &'a Rules,
-        watch: &mut Watch<'_>,
-    ) -> Result<Option<Self>, Cancelled> {
+        budget: &mut Budget<'_>,
+    ) -> Result<Option<Self>, Stop> {
         let empty = Self { solver, rules, first: vec![0; rules.shape().cells()] };
-        let first = empty.complete(&empty.first, FIRST_RECURSIONS, watch)?;
+        let first = empty.complete(&empty.first, FIRST_RECURSIONS, budget)?;
         Ok(first.map(|first| Self { first, ..empty }))
     }
 
-    pub fn random(&self, random: &mut Random, watch: &mut Watch<'_>) -> Result<Vec<u8>, Cancelled> {
+    pub fn random(&self, random: &mut Random, budget: &mut Budget<'_>) -> Result<Vec<u8>, Stop> {
         let shape = self.rules.shape();
         let (mut grid, mut clues) = (self.first.clone(), vec![0; shape.cells()]);
         let mut cells: Vec<_> = (0..shape.cells()).collect();
         random.shuffle(&mut cells);
         for cell in cells.into_iter().take(OFFERS_PER_DIGIT * shape.side()) {
             clues[cell] = random.member(shape.all_digits()) as u8 + 1;
-            let budget = OFFER_RECURSIONS_PER_CELL * shape.cells() as u64;
-            grid = self.complete(&clues, budget, watch)?.unwrap_or(grid);
+            let recursions = OFFER_RECURSIONS_PER_CELL * shape.cells() as u64;
+            grid = self.complete(&clues, recursions, budget)?.unwrap_or(grid);
             clues[cell] = grid[cell];
         }
         Ok(grid)
@@ -54,8 +54,8 @@ impl<'a> Grids<'a> {
         &self,
         clues: &[u8],
         max_recursions: u64,
-        watch: &mut Watch<'_>,
-    ) -> Result<Option<Vec<u8>>, Cancelled> {
+        budget: &mut Budget<'_>,
+    ) -> Result<Option<Vec<u8>>, Stop> {
         let options = Options {
             solution_limit: 1,
             max_recursions,
@@ -64,7 +64,7 @@ impl<'a> Grids<'a> {
         };
         let mut boards = Boards::new();
         boards.push(Board { rules: Some(self.rules), ..Board::new(self.rules.shape(), clues) });
-        let answers = self.solver.solve_with(&boards, &options, watch)?;
-        Ok(answers.solutions(&answers[0]).next().map(Vec::from))
+        let answers = self.solver.solve_within(&boards, &options, budget)?;
+        Ok(answers.kept_solutions(0).next().map(Vec::from))
     }
 }

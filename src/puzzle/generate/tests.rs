@@ -1,6 +1,7 @@
 use std::collections::HashSet;
 
 use super::*;
+use crate::solver::Interrupted;
 use crate::{
     board::{Board, RuleKind, Rules, Shape, symbols},
     puzzle::score,
@@ -23,7 +24,7 @@ fn recipe(shape: &str, symmetry: Symmetry, difficulty: Option<Difficulty>) -> Re
 }
 
 fn make(recipe: &Recipe, indices: Range<u64>) -> Vec<Puzzle> {
-    generate(&Solver::default(), recipe, indices, &mut || Ok(())).unwrap()
+    generate(&Solver::default(), recipe, indices, &mut Budget::default()).unwrap()
 }
 
 /// Makes puzzles, and checks by counting solutions that each is unique and symmetric, and either has
@@ -126,7 +127,9 @@ fn puzzles_have_a_score_in_their_range() {
     {
         let recipe = Recipe { score: Some(scores.clone()), ..recipe("3x3", Symmetry::None, None) };
         for puzzle in check(&recipe, 2) {
-            let own = score(recipe.board(&puzzle.cells), &puzzle.solution, &mut || Ok(())).unwrap();
+            let own = score(recipe.board(&puzzle.cells), &puzzle.solution, &mut Budget::default())
+                .unwrap()
+                .score;
             assert!(scores.contains(&own) && puzzle.score == Some(own));
         }
     }
@@ -187,11 +190,14 @@ fn a_seed_keeps_its_puzzles() {
 fn a_hopeless_recipe_costs_little_more_for_many_puzzles_than_for_one() {
     let effort = |count| {
         let (recipe, mut polls) = (recipe("2x2", Symmetry::None, Some(Difficulty::Expert)), 0);
-        let mut watch = || {
+        let mut host = |_| {
             polls += 1;
             Ok(())
         };
-        assert_eq!(generate(&Solver::default(), &recipe, 0..count, &mut watch), Ok(Vec::new()));
+        assert_eq!(
+            generate(&Solver::default(), &recipe, 0..count, &mut Budget::new(&mut host)),
+            Ok(Vec::new())
+        );
         polls
     };
     assert!(effort(500) < 3 * effort(1));
@@ -200,5 +206,7 @@ fn a_hopeless_recipe_costs_little_more_for_many_puzzles_than_for_one() {
 #[test]
 fn generation_stops_when_it_is_cancelled() {
     let recipe = recipe("4x4", Symmetry::None, Some(Difficulty::Simple));
-    assert_eq!(generate(&Solver::default(), &recipe, 0..9, &mut || Err(Cancelled)), Err(Cancelled));
+    let stopped =
+        generate(&Solver::default(), &recipe, 0..9, &mut Budget::new(&mut |_| Err(Interrupted)));
+    assert_eq!(stopped, Err(Stop::Interrupted));
 }

@@ -1,20 +1,17 @@
 //! True candidates. Each solution vouches for a digit in every cell, so few are needed.
 
 use super::Inquiry;
-use crate::{
-    board::bit,
-    puzzle::{budget::Spent, random::Random},
-};
+use crate::{board::bit, puzzle::random::Random, solver::Stop};
 
 /// The questions that go to the lanes together.
 const TOGETHER: usize = 32;
 
-impl Inquiry<'_> {
+impl Inquiry<'_, '_> {
     /// For each cell, the digits that some solution has there, given any that are known.
     pub fn true_candidates<'s>(
         &mut self,
         solutions: impl Iterator<Item = &'s [u8]>,
-    ) -> Result<Vec<u32>, Spent> {
+    ) -> Result<Vec<u32>, Stop> {
         let mut possible = self.unseen_by_clues();
         let mut proven = vec![0; possible.len()];
         solutions.for_each(|solution| vouch(&mut proven, solution));
@@ -33,8 +30,8 @@ impl Inquiry<'_> {
                 self.ask(&mut possible, cell, open);
             }
             let answers = self.answers()?;
-            for ((cell, open), answer) in cells.into_iter().zip(asked).zip(answers.iter()) {
-                match answers.solutions(answer).next() {
+            for (row, (cell, open)) in cells.into_iter().zip(asked).enumerate() {
+                match answers.kept_solutions(row).next() {
                     Some(solution) => vouch(&mut proven, solution),
                     None => possible[cell] &= !open,
                 }

@@ -6,22 +6,23 @@
 use super::Inquiry;
 use crate::{
     board::{Board, bit},
-    puzzle::{budget::Spent, random::Random},
+    puzzle::random::Random,
+    solver::Stop,
 };
 
 /// How many clues are tried together, each as if those before it will go.
 const AHEAD: usize = 8;
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Minimized {
     /// The cells of the clues that could each go alone.
     pub redundant: Vec<usize>,
     pub minimal: Vec<u8>,
 }
 
-impl Inquiry<'_> {
+impl Inquiry<'_, '_> {
     /// For a board with one solution.
-    pub fn minimize(&mut self) -> Result<Minimized, Spent> {
+    pub fn minimize(&mut self) -> Result<Minimized, Stop> {
         let mut allowed = self.allowed();
         let clues: Vec<_> =
             (0..allowed.len()).filter(|&cell| self.board.cells[cell] != 0).collect();
@@ -29,7 +30,8 @@ impl Inquiry<'_> {
         for clues in clues.chunks(Self::WAVE) {
             clues.iter().for_each(|&clue| self.ask_if_needed(&mut allowed, clue));
             let answers = self.answers()?;
-            let spare = clues.iter().zip(answers.iter()).filter(|(_, it)| it.solution_count == 0);
+            let spare =
+                clues.iter().zip(&answers.solution_counts).filter(|(_, count)| **count == 0);
             redundant.extend(spare.map(|(&clue, _)| clue));
         }
 
@@ -44,7 +46,7 @@ impl Inquiry<'_> {
                 hoped[clue] = self.without_clue(clue);
             }
             let answers = self.answers()?;
-            let spare = answers.iter().take_while(|answer| answer.solution_count == 0).count();
+            let spare = answers.solution_counts.iter().take_while(|&&count| count == 0).count();
             for &clue in &untried[..spare] {
                 (minimal[clue], allowed[clue]) = (0, self.without_clue(clue));
             }

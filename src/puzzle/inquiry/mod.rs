@@ -9,31 +9,35 @@ use std::time::Duration;
 
 pub(crate) use minimize::Minimized;
 
-use super::{Pause, Stopped, budget::Spent};
 use crate::{
     board::{Board, Boards, Shape},
-    solver::{Answers, Cancelled, Limit, Options, Solver},
+    solver::{AnswerColumns, Budget, Limit, Options, Solver, Stop},
 };
 
 /// The questions about one board, and what is left of their budget.
-pub(crate) struct Inquiry<'a> {
+pub(crate) struct Inquiry<'a, 'h> {
     solver: &'a Solver,
     board: Board<'a>,
-    recursions_left: u64,
-    pause: Pause<'a>,
+    recursions_left: &'a mut u64,
+    budget: &'a mut Budget<'h>,
     /// Those that have not been put yet.
     questions: Boards,
 }
 
-impl<'a> Inquiry<'a> {
+impl<'a, 'h> Inquiry<'a, 'h> {
     /// The most questions that are put at once.
-    pub const WAVE: usize = 64;
+    const WAVE: usize = 64;
 
     /// More than a wave's boards, marks and solutions take, for each cell.
-    pub const BYTES_PER_CELL: usize = 16 * Self::WAVE;
+    const BYTES_PER_CELL: usize = 16 * Self::WAVE;
 
-    pub fn new(solver: &'a Solver, board: Board<'a>, recursions: u64, pause: Pause<'a>) -> Self {
-        Self { solver, board, recursions_left: recursions, pause, questions: Boards::new() }
+    pub fn new(
+        solver: &'a Solver,
+        board: Board<'a>,
+        recursions_left: &'a mut u64,
+        budget: &'a mut Budget<'h>,
+    ) -> Self {
+        Self { solver, board, recursions_left, budget, questions: Boards::new() }
     }
 
     /// How many questions to put together, when each answer might have spared some of the others.
@@ -56,21 +60,20 @@ impl<'a> Inquiry<'a> {
     }
 
     /// Puts the questions. Each answer has one solution, or there is none.
-    fn answers(&mut self) -> Result<Answers, Spent> {
-        let (max_recursions, timeout) = (self.recursions_left, Duration::MAX);
+    fn answers(&mut self) -> Result<AnswerColumns, Stop> {
+        let (max_recursions, timeout) = (*self.recursions_left, Duration::MAX);
         let options = Options { solution_limit: 1, max_recursions, timeout, ..Options::DEFAULT };
-        let mut watch = || (self.pause)().map_err(|Stopped| Cancelled);
-        let answers = self.solver.solve_with(&self.questions, &options, &mut watch);
-        let answers = answers.map_err(|Cancelled| Spent::Time)?;
+        let answers =
+            self.budget.holding(Self::BYTES_PER_CELL * self.board.cells.len(), |budget| {
+                self.solver.solve_within(&self.questions, &options, budget)
+            })?;
         self.questions.clear();
-        for answer in answers.iter() {
-            let left = self.recursions_left.checked_sub(answer.stats.recursion_count);
-            self.recursions_left = match answer.limit {
-                None => left.ok_or(Spent::Recursions)?,
-                Some(Limit::Recursions) => return Err(Spent::Recursions),
-                Some(Limit::Time) => return Err(Spent::Time),
-                Some(Limit::Clauses) => return Err(Spent::Memory),
-            };
+        for (&limit, &recursions) in answers.limits.iter().zip(&answers.recursion_counts) {
+            if let Some(limit) = limit {
+                return Err(Stop::Spent(limit));
+            }
+            let left = self.recursions_left.checked_sub(recursions);
+            *self.recursions_left = left.ok_or(Stop::Spent(Limit::Recursions))?;
         }
         Ok(answers)
     }

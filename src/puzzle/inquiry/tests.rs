@@ -7,7 +7,7 @@ use super::*;
 use crate::{
     board::{RuleKind, Rules, bit},
     puzzle::{Puzzle, Recipe, generate, random::Random},
-    solver::Outcome,
+    solver::{Answers, Interrupted, Outcome},
 };
 
 /// A minimal puzzle, under a rule or none, and a source of changes to it.
@@ -24,7 +24,7 @@ fn puzzle() -> impl Strategy<Value = (Recipe, Puzzle, u64)> {
         let shape = shape.parse().unwrap();
         let rules = rule.map(|kind| Rules::new(shape, &[], [kind.into()].into_iter()).unwrap());
         let recipe = Recipe { rules, ..Recipe::new(seed, shape) };
-        let made = generate(&Solver::default(), &recipe, 0..1, &mut || Ok(())).unwrap();
+        let made = generate(&Solver::default(), &recipe, 0..1, &mut Budget::default()).unwrap();
         (recipe, made[0].clone(), seed)
     })
 }
@@ -37,8 +37,12 @@ fn listed(board: Board<'_>) -> Answers {
     Solver::default().solve(&boards, &options)
 }
 
-fn inquire<T>(board: Board<'_>, recursions: u64, ask: impl FnOnce(&mut Inquiry<'_>) -> T) -> T {
-    ask(&mut Inquiry::new(&Solver::default(), board, recursions, &mut || Ok(())))
+fn inquire<T>(
+    board: Board<'_>,
+    mut recursions: u64,
+    ask: impl FnOnce(&mut Inquiry<'_, '_>) -> T,
+) -> T {
+    ask(&mut Inquiry::new(&Solver::default(), board, &mut recursions, &mut Budget::default()))
 }
 
 /// Pencilmarks that rule out a few digits, and none of the solution's.
@@ -96,9 +100,15 @@ proptest! {
 #[test]
 fn a_spent_budget_gives_no_answer() {
     let empty = Board::new(Shape::CLASSIC, &[0; 81]);
-    let ask = |inquiry: &mut Inquiry<'_>| inquiry.true_candidates([].into_iter());
+    let ask = |inquiry: &mut Inquiry<'_, '_>| inquiry.true_candidates([].into_iter());
     assert_eq!(inquire(empty, u64::MAX, ask), Ok(vec![0x1ff; 81]));
-    assert_eq!(inquire(empty, 200, ask), Err(Spent::Recursions));
-    let stopped = ask(&mut Inquiry::new(&Solver::default(), empty, u64::MAX, &mut || Err(Stopped)));
-    assert_eq!(stopped, Err(Spent::Time));
+    assert_eq!(inquire(empty, 200, ask), Err(Stop::Spent(Limit::Recursions)));
+    let within = |budget: &mut Budget<'_>| {
+        ask(&mut Inquiry::new(&Solver::default(), empty, &mut { u64::MAX }, budget))
+    };
+    assert_eq!(
+        Budget::default().within(&mut { Duration::ZERO }, within),
+        Err(Stop::Spent(Limit::Time))
+    );
+    assert_eq!(within(&mut Budget::new(&mut |_| Err(Interrupted))), Err(Stop::Interrupted));
 }

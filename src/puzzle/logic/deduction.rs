@@ -5,13 +5,7 @@ use super::{
     chains::{self, Chain, Method},
     deadly::{self, Deadly},
 };
-
-/// The search must end: its time or its memory is spent, or nobody waits for it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Stopped;
-
-/// Polled at short intervals during a search. It may block, to let other work have the processor.
-pub(crate) type Pause<'a> = &'a mut dyn FnMut() -> Result<(), Stopped>;
+use crate::solver::{Budget, Stop};
 
 pub(in crate::puzzle) struct Deduction {
     pub technique: Technique,
@@ -84,19 +78,20 @@ impl Deduction {
 pub(in crate::puzzle) fn harder(
     grid: &Grid,
     solution: &[u8],
-    pause: Pause<'_>,
-) -> Result<Option<Deduction>, Stopped> {
+    budget: &mut Budget<'_>,
+) -> Result<Option<Deduction>, Stop> {
     if let Some(found) = deadly::grave(grid).or_else(|| aligned::exclusion(grid, 2)) {
         return Ok(Some(found));
     }
     let search = chains::Search::new(grid, Some(solution));
-    if let Some(found) = search.best(Method::Linear, pause)?.or_else(|| aligned::exclusion(grid, 3))
+    if let Some(found) =
+        search.best(Method::Linear, budget)?.or_else(|| aligned::exclusion(grid, 3))
     {
         return Ok(Some(found));
     }
     let dynamic = (0..=Method::DEEPEST).map(Method::Dynamic);
     for method in [Method::Nishio, Method::Multiple].into_iter().chain(dynamic) {
-        if let Some(found) = search.best(method, pause)? {
+        if let Some(found) = search.best(method, budget)? {
             return Ok(Some(found));
         }
     }

@@ -7,66 +7,16 @@ mod deduction;
 pub(super) mod find;
 mod grid;
 mod pattern;
+mod technique;
 
 pub(super) use deduction::{Deduction, Finding, harder};
-pub(crate) use deduction::{Pause, Stopped};
 pub(crate) use grid::Candidate;
 pub(super) use grid::Grid;
 pub(super) use pattern::Pattern;
+pub(crate) use technique::Technique;
 
 use super::layout::House;
 use crate::board::Board;
-
-/// A kind of deduction, easiest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Technique {
-    NakedSingle,
-    HiddenSingle,
-    LockedCandidates,
-    NakedPair,
-    HiddenPair,
-    NakedTriple,
-    HiddenTriple,
-    NakedQuad,
-    HiddenQuad,
-    XWing,
-    Swordfish,
-    Jellyfish,
-    XyWing,
-    XyzWing,
-    UniqueRectangle,
-    UniqueLoop,
-    /// The bivalue universal grave.
-    Grave,
-    AlignedPair,
-    Cycle,
-    ForcingChain,
-    AlignedTriplet,
-    Nishio,
-    MultipleChains,
-    DynamicChains,
-    NestedChains,
-}
-
-impl Technique {
-    /// Those that find a [`Pattern`], and decide a board's difficulty.
-    pub const PATTERNS: [Self; 14] = [
-        Self::NakedSingle,
-        Self::HiddenSingle,
-        Self::LockedCandidates,
-        Self::NakedPair,
-        Self::HiddenPair,
-        Self::NakedTriple,
-        Self::HiddenTriple,
-        Self::NakedQuad,
-        Self::HiddenQuad,
-        Self::XWing,
-        Self::Swordfish,
-        Self::Jellyfish,
-        Self::XyWing,
-        Self::XyzWing,
-    ];
-}
 
 /// Works through a board one deduction at a time.
 pub(super) struct Player {

@@ -13,7 +13,7 @@ fn needs(technique: Technique, difficulty: Difficulty, puzzle: &str, sentence: &
     });
     let end = Board::new(Shape::CLASSIC, &oracle.cells);
     assert!(end.is_complete() && !end.has_conflict());
-    assert_eq!((explanation.ending, rate(boards.get(0)).difficulty), (Ending::Solved, difficulty));
+    assert_eq!((explanation.halt, rate(boards.get(0)).difficulty), (Halt::Solved, difficulty));
     let step = explanation.steps.iter().find(|step| step.technique == technique).unwrap();
     assert_eq!(step.sentence, sentence);
 }
@@ -177,7 +177,10 @@ fn techniques_run_out_on_an_expert_board() {
     boards.push_text(inkala, None).unwrap();
     let (oracle, explanation) = replay(boards.get(0), |_, _| {});
     assert_eq!(oracle.easiest(), None);
-    assert_eq!((explanation.ending, rate(boards.get(0)).difficulty), (Ending::Stopped, Expert));
+    assert_eq!(
+        (explanation.halt, rate(boards.get(0)).difficulty),
+        (Halt::RanOut(Limit::Time), Expert)
+    );
 }
 
 #[test]
@@ -185,6 +188,6 @@ fn a_full_board_is_simple_and_takes_no_step() {
     let mut boards = Boards::new();
     boards.push_text("1243 3421 4312 2134", None).unwrap();
     let (rating, explanation) = (rate(boards.get(0)), explain(boards.get(0), 1));
-    assert_eq!((rating.difficulty, rating.techniques().count()), (Simple, 0));
-    assert_eq!((explanation.ending, explanation.steps.len()), (Ending::Solved, 0));
+    assert_eq!((rating.difficulty, rating.techniques.len()), (Simple, 0));
+    assert_eq!((explanation.halt, explanation.steps.len()), (Halt::Solved, 0));
 }

@@ -6,10 +6,13 @@ mod oracle;
 use proptest::{prelude::*, sample::select, test_runner::RngSeed};
 
 use self::oracle::Oracle;
-use super::*;
+use super::{
+    explain::{Halt, Walkthrough, walk_through},
+    *,
+};
 use crate::{
     board::{Board, Shape, bit},
-    solver::Solver,
+    solver::{Budget, Limit, Solver},
 };
 
 /// Pencilmarks around a known solution, which need not be the only one. Sparse marks bring up the
@@ -50,15 +53,16 @@ fn marked(max_side: usize) -> impl Strategy<Value = Marked> {
 }
 
 /// The steps up to the first that is no pattern, which needs no solution and no single one.
-fn explain(board: Board<'_>, step_limit: usize) -> Explanation {
+fn explain(board: Board<'_>, step_limit: usize) -> Walkthrough {
     let symbols: Vec<_> =
         (1..=25).map(|digit| crate::board::symbols::to_string(&[digit])).collect();
-    let question = Question { board, solution: &[], symbols: &symbols, step_limit };
-    super::explain(question, &mut || Err(Stopped))
+    let telling = Telling { symbols, step_limit, until_placement: false };
+    let no_time = &mut { std::time::Duration::ZERO };
+    Budget::default().within(no_time, |budget| walk_through(board, &[], &telling, budget)).unwrap()
 }
 
 /// Replays an explanation on the oracle, checking each step with `check` before it is made.
-fn replay(board: Board<'_>, mut check: impl FnMut(&Oracle, &Step)) -> (Oracle, Explanation) {
+fn replay(board: Board<'_>, mut check: impl FnMut(&Oracle, &Step)) -> (Oracle, Walkthrough) {
     let explanation = explain(board, usize::MAX);
     let mut oracle = Oracle::new(board);
     for step in &explanation.steps {
@@ -103,7 +107,7 @@ proptest! {
     #[test]
     fn replaying_the_steps_solves_every_puzzle_below_expert(shape in shapes(12), seed: u64) {
         let recipe = Recipe { symmetry: Symmetry::Rotate180, ..Recipe::new(seed, shape) };
-        let puzzles = generate(&Solver::default(), &recipe, 0..1, &mut || Ok(())).unwrap();
+        let puzzles = generate(&Solver::default(), &recipe, 0..1, &mut Budget::default()).unwrap();
         let Puzzle { cells, solution, .. } = &puzzles[0];
         let board = Board::new(shape, cells);
         let (oracle, _) = replay(board, |_, step| assert!(keeps(solution, step), "{step:?}"));
@@ -115,8 +119,8 @@ proptest! {
         let (rating, explanation) = (rate(marked.board()), explain(marked.board(), usize::MAX));
         let count = |used| explanation.steps.iter().filter(|step| step.technique == used).count();
         let counts = Technique::PATTERNS.map(|used| (used, count(used) as u32));
-        prop_assert!(rating.techniques().eq(counts.into_iter().filter(|&(_, count)| count > 0)));
-        let is_stuck = explanation.ending == Ending::Stopped;
+        prop_assert!(rating.techniques.iter().copied().eq(counts.into_iter().filter(|&(_, count)| count > 0)));
+        let is_stuck = explanation.halt == Halt::RanOut(Limit::Time);
         prop_assert_eq!(rating.difficulty == Difficulty::Expert, is_stuck);
     }
 
@@ -124,7 +128,7 @@ proptest! {
     fn a_step_limit_gives_the_first_steps(marked in marked(9), limit in 1..60usize) {
         let (all, some) = (explain(marked.board(), usize::MAX), explain(marked.board(), limit));
         prop_assert_eq!(&some.steps[..], &all.steps[..limit.min(all.steps.len())]);
-        let is_cut = limit < all.steps.len() + usize::from(all.ending != Ending::Solved);
-        prop_assert_eq!(some.ending, if is_cut { Ending::StepLimit } else { all.ending });
+        let is_cut = limit < all.steps.len() + usize::from(all.halt != Halt::Solved);
+        prop_assert_eq!(some.halt, if is_cut { Halt::StepLimit } else { all.halt });
     }
 }

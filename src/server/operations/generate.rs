@@ -7,21 +7,18 @@ use std::{
 
 use crate::{
     board::Shape,
-    metrics::Counts,
+    metrics::{Counts, Work},
     puzzle::{self, Recipe},
     server::{
         stream::{Caller, Next, Operation, Outlet, Replies, Size},
         transport::{Failure, Requests, frame},
     },
-    solver::Solver,
+    solver::{Budget, Interrupted, Solver},
     wire,
 };
 
 /// Enough that a worker has another chunk while an earlier one holds up the stream.
 const CHUNKS_PER_WORKER: usize = 3;
-
-/// More than a wave of attempts takes, with its questions and their answers.
-const WAVE_BYTES: usize = 2 << 20;
 
 pub(super) async fn generate(caller: Caller, requests: Requests) -> Result<Replies, Failure> {
     let (recipe, indices) = wire::recipe(requests.only().await?)?;
@@ -49,6 +46,8 @@ struct Generation {
 impl Operation for Generation {
     type Chunk = Range<u64>;
 
+    const WORK: Work = Work::Generate;
+
     fn poll_chunk(&mut self, _: &mut Context<'_>, in_flight: usize) -> Poll<Next<Self::Chunk>> {
         let Range { start, end } = self.unstarted;
         if start == end {
@@ -66,12 +65,11 @@ impl Operation for Generation {
     fn start(&mut self, indices: Range<u64>, outlet: Outlet) {
         let (solver, recipe) = (self.solver, self.recipe.clone());
         let shape = recipe.shape;
-        let mut needs = super::needs_of_solving(shape, usize::MAX, WAVE_BYTES);
-        if recipe.score.is_some() {
-            needs = needs.or(super::SCORING);
-        }
-        outlet.pool.clone().submit_slow(needs, move |watch| {
-            let puzzles = puzzle::generate(&solver, &recipe, indices.clone(), watch)?;
+        outlet.pool.clone().set_aside(move |effort| {
+            // Generating has no timeout, and an attempt that runs out of anything else is dropped.
+            let puzzles =
+                puzzle::generate(&solver, &recipe, indices.clone(), &mut Budget::new(effort))
+                    .map_err(|_| Interrupted)?;
             let (made, mut counts) = (puzzles.len(), Counts::default());
             if made > 0 {
                 counts.generated(shape, made);
@@ -84,6 +82,7 @@ impl Operation for Generation {
             }
             let next = indices.start + made as u64;
             if indices.contains(&next) {
+                outlet.caller.daemon.metrics.pool.work.reach_limits(Work::Generate, 1);
                 outlet.fail(made, wire::given_up(&recipe, next));
             }
             Ok(())

@@ -11,21 +11,12 @@ mod validate;
 use futures_util::{FutureExt, StreamExt, future::BoxFuture, stream};
 use prost::Message;
 
-#[cfg(test)]
-pub(super) use self::solve::POISON;
 use super::{
     policy::Kind,
     stream::{Caller, Replies, Reply},
     transport::{Failure, Requests},
 };
-use crate::{
-    board::Shape,
-    metrics::Method,
-    pool::Needs,
-    puzzle::budget,
-    solver::{Options, memory},
-    wire::proto::sudoku_service_server::SERVICE_NAME,
-};
+use crate::{metrics::Method, wire::proto::sudoku_service_server::SERVICE_NAME};
 
 /// The response's headers go when this resolves.
 type Handler = fn(Caller, Requests) -> BoxFuture<'static, Result<Replies, Failure>>;
@@ -81,17 +72,6 @@ fn unary<R: Message + Default + 'static, F: Future<Output = Result<Reply, Failur
         let request = requests.only().await?;
         Ok(stream::iter([Ok(method(caller, request).await?)]).boxed())
     })
-}
-
-/// The memory of a search for deductions.
-const SCORING: Needs = Needs { at_first: budget::BYTES_AT_FIRST, at_most: budget::MOST_BYTES };
-
-/// The memory of a slow search that takes boards of up to this shape through the whole solver, and
-/// holds `own_bytes` besides.
-fn needs_of_solving(largest: Shape, boards: usize, own_bytes: usize) -> Needs {
-    let run = memory::run(boards, largest.cells(), &Options::DEFAULT);
-    let at_first = own_bytes + run + memory::learning(largest);
-    Needs { at_first, at_most: at_first + memory::LEARNT_CLAUSES }
 }
 
 impl Route {

@@ -2,12 +2,13 @@
 
 use crate::{
     board::Rules,
+    metrics::Work,
     server::{
         daemon::Daemon,
         stream::{Caller, Reply},
         transport::Failure,
     },
-    wire::{self, millis, proto},
+    wire::{self, Capabilities, millis, proto},
 };
 
 const MAX_CLIENTS: usize = 32;
@@ -22,10 +23,21 @@ pub(super) async fn get_status(
 fn status(daemon: &Daemon) -> proto::GetStatusResponse {
     let Daemon { limits, metrics, .. } = daemon;
     let workers = daemon.pool.workers();
-    let total =
-        |(verdict, boards)| proto::OutcomeTotal { outcome: wire::outcome(verdict).into(), boards };
+    let total = |(verdict, boards)| proto::OutcomeTotal {
+        outcome: proto::Outcome::from(verdict).into(),
+        boards,
+    };
     let bucket = |(upper_bound, boards)| proto::RecursionBucket { upper_bound, boards };
-    let [valid, conflict, wrong, malformed] = metrics.boards.validations();
+    let search = |(search, boards)| proto::SearchTotal {
+        search: proto::Search::from(search).into(),
+        boards,
+    };
+    let operation = |work: Work| proto::OperationTotal {
+        operation: work.name().to_owned(),
+        seconds: metrics.pool.work.seconds(work),
+        limits_reached: metrics.pool.work.limits_reached(work),
+    };
+    let [valid, conflict, wrong, malformed, on_track] = metrics.boards.validations();
     proto::GetStatusResponse {
         version: env!("CARGO_PKG_VERSION").to_owned(),
         workers: workers as u32,
@@ -48,6 +60,7 @@ fn status(daemon: &Daemon) -> proto::GetStatusResponse {
             max_rules: Rules::MAX_RULES as u32,
             max_rule_cells: Rules::MAX_RULE_CELLS as u32,
             max_total_rule_cells: Rules::MAX_TOTAL_CELLS as u32,
+            max_connection_age_ms: 0,
         }),
         load: Some(proto::Load {
             boards_in_flight: metrics.boards_in_flight.get() as u64,
@@ -60,7 +73,10 @@ fn status(daemon: &Daemon) -> proto::GetStatusResponse {
         totals: metrics.boards.totals().map(total).collect(),
         recursions: metrics.boards.recursions().map(bucket).collect(),
         clients: clients(daemon),
-        validations: Some(proto::ValidationTotals { valid, conflict, wrong, malformed }),
+        validations: Some(proto::ValidationTotals { valid, conflict, wrong, malformed, on_track }),
+        capabilities: Capabilities::own().into_names(),
+        operations: Work::all().map(operation).collect(),
+        searches: metrics.boards.searches().map(search).collect(),
     }
 }
 

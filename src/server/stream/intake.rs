@@ -10,13 +10,18 @@ use futures_util::{
     StreamExt,
     stream::{self, BoxStream},
 };
+use prost::DecodeError;
 use tonic::Status;
 
-use super::{Caller, opening::Opened};
+use super::{caller::Caller, form::Form, opening::Opened, sheet::Sheet};
 use crate::{
     board::Shape,
     pool::{Admission, Reservation},
-    server::transport::{Failure, Requests},
+    server::{
+        daemon::Daemon,
+        transport::{Failure, Requests},
+    },
+    solver::Options,
     wire::{BatchRequest, Packed, invalid},
 };
 
@@ -34,16 +39,32 @@ const MESSAGE_BYTES_PER_UNIT: usize = 128;
 const COPIES_PER_BOARD: usize = 4;
 
 /// What an operation makes of the fields of its requests, the messages for boards aside.
-pub(crate) trait Reader: Send + Unpin + 'static {
+pub(in crate::server) trait Reader: Send + Unpin + 'static {
     type Request: BatchRequest;
     /// What holds for all the boards of a request.
     type Settings: Clone + PartialEq + Send + Unpin;
+    type Sheet: Sheet;
 
     /// Checks the next request, and gives its settings and its packed boards.
     fn accept(&mut self, head: Self::Request) -> Result<(Self::Settings, Option<Packed>), Status>;
 
     /// The grids that a board's result may have beyond its first.
     fn extra_grids(settings: &Self::Settings) -> usize;
+
+    /// How boards are solved, if any of these may be.
+    fn solving(settings: &Self::Settings, items: &Items) -> Option<Options>;
+
+    /// Checks a chunk's boards, on a worker. The sheet ends before a message that cannot be decoded.
+    fn check(
+        daemon: &Daemon,
+        settings: &Self::Settings,
+        items: &Items,
+    ) -> (Self::Sheet, Result<(), DecodeError>);
+
+    /// Whether replies may go as they come.
+    fn is_unordered(&self) -> bool {
+        false
+    }
 }
 
 /// Boards as they came, which is also the form of their results.
@@ -51,6 +72,15 @@ pub(crate) enum Items {
     Messages(Vec<Bytes>),
     /// Runs of boards of one shape.
     Packed(Shape, Vec<Packed>),
+}
+
+impl Items {
+    pub(super) fn form(&self) -> Form {
+        match self {
+            Self::Messages(_) => Form::Messages,
+            Self::Packed(shape, _) => Form::Packed(*shape),
+        }
+    }
 }
 
 /// Consecutive boards that have their form and settings in common. Nothing of them is checked yet.
@@ -69,7 +99,7 @@ enum Unread {
     Packed(Packed),
 }
 
-pub(crate) struct Intake<R: Reader> {
+pub(super) struct Intake<R: Reader> {
     pub reader: R,
     requests: BoxStream<'static, Result<Opened<R::Request>, Failure>>,
     unread: Option<(R::Settings, Unread)>,
@@ -144,7 +174,7 @@ impl<R: Reader> Intake<R> {
 }
 
 /// The memory that a packed board and its result take, in plain 9x9 boards.
-pub(crate) fn weigh(shape: Shape, extra_grids: usize) -> usize {
+pub(super) fn weigh(shape: Shape, extra_grids: usize) -> usize {
     let copies = COPIES_PER_BOARD + extra_grids;
     (shape.cells() * copies).div_ceil(COPIES_PER_BOARD * Shape::CLASSIC.cells())
 }

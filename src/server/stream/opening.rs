@@ -5,10 +5,10 @@ use bytes::Bytes;
 use tokio::task::coop::consume_budget;
 use tonic::Status;
 
-use super::Caller;
+use super::caller::Caller;
 use crate::{
-    metrics::Rejection,
-    pool::{Class, Progress, Reservation, Stage, Turn},
+    metrics::{Rejection, Work},
+    pool::{Progress, Reservation, Stage, Turn},
     server::transport::{Failure, Received, Unpacker},
     wire::{BatchRequest, Envelope, Unreadable},
 };
@@ -73,9 +73,9 @@ impl Caller {
         conclude: fn(S) -> T,
     ) -> Result<T, Failure> {
         let _busy = self.activity.busy();
-        let mut call = self.daemon.pool.call(&self.account, Class::Stream);
+        let mut call = self.daemon.pool.call(&self.account, Work::Other);
         let (mut state, sender) = (Some(state), call.sender().clone());
-        call.sender().submit(move |turn: &Turn| {
+        call.sender().submit(move |turn: &mut Turn| {
             while let Some(mut current) = state.take() {
                 match step(&mut current) {
                     Ok(false) => state = Some(current),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::outlet::{Piece, Reply};
+use super::{outlet::Piece, reply::Reply};
 use crate::{
     pool::Permit,
     server::{policy::Busy, transport::Failure},

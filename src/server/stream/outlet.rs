@@ -1,33 +1,11 @@
 //! How a chunk's results get from the workers to their stream.
 
-use bytes::Bytes;
-use prost::Message;
-
+use super::{caller::Caller, reply::Reply};
 use crate::{
     metrics::Counts,
-    pool::{Reservation, Sender, Stage},
-    server::transport::{Failure, frame},
+    pool::{Call, Reservation, Sender, Stage},
+    server::transport::Failure,
 };
-
-/// Encoded responses, and what they count for when they go out.
-#[derive(Default)]
-pub(crate) struct Reply {
-    /// One or more messages, each with its prefix.
-    pub messages: Bytes,
-    pub boards: usize,
-    pub counts: Counts,
-}
-
-impl Reply {
-    /// A response takes no more results once it has this many bytes. The largest result, a 25x25
-    /// board with 1,000 extra solutions, then leaves it far below the 4 MiB that clients accept.
-    pub const FULL: usize = 256 << 10;
-
-    /// A small response that answers no board.
-    pub fn of(message: &impl Message) -> Self {
-        Self { messages: frame(message).into(), ..Self::default() }
-    }
-}
 
 /// What became of consecutive boards of one chunk.
 pub(crate) struct Piece {
@@ -38,7 +16,8 @@ pub(crate) struct Piece {
 }
 
 /// A chunk's way back to its stream. It holds the chunk's memory until it is dropped.
-pub(crate) struct Outlet {
+pub(in crate::server) struct Outlet {
+    pub caller: Caller,
     /// The position of the chunk's first board in the stream.
     pub first: u64,
     boards: usize,
@@ -48,8 +27,14 @@ pub(crate) struct Outlet {
 }
 
 impl Outlet {
-    pub(super) fn new(first: u64, boards: usize, pool: Sender<Piece>, memory: Reservation) -> Self {
-        Self { first, boards, pool, _memory: memory }
+    pub(super) fn new(
+        caller: &Caller,
+        first: u64,
+        boards: usize,
+        call: &Call<Piece>,
+        memory: Reservation,
+    ) -> Self {
+        Self { caller: caller.clone(), first, boards, pool: call.sender().clone(), _memory: memory }
     }
 
     /// Sends the framed response for `boards` consecutive boards, from `offset` in the chunk.

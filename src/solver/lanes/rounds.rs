@@ -18,7 +18,7 @@ use super::{
 use crate::solver::{
     Limit, Options, Search,
     bits::each,
-    kernel::{Kernel, List, Queue, Stalled},
+    kernel::{Kernel, List, Queue, Stalled, Ticket},
     tally::End,
 };
 
@@ -42,16 +42,26 @@ pub(super) struct Rounds<V: Vector, R> {
     /// The rounds so far, each counted once for every lane at work.
     lane_rounds: u64,
     elapsed: Duration,
-    /// The processor time of the rounds that were timed, and their number.
-    timed: (Duration, u64),
-    /// The list and position of each answer of this advance, and the lanes' rounds that it took.
-    answered: Vec<(u32, u32, u64)>,
-    /// The boards that stalled in this advance, with their rounds, and those and their help.
-    stalled: Vec<(Stalled, u64, u64)>,
+    /// The rounds that were timed, and their processor time.
+    timed_rounds: u64,
+    processor_time: Duration,
+    /// The boards answered in this advance, each with the lanes' rounds that it took.
+    answered: Vec<(Ticket, u64)>,
+    /// The boards that stalled in this advance.
+    stalled: Vec<Leaving>,
+}
+
+/// A board that has stalled, before its time is known.
+struct Leaving {
+    board: Stalled,
+    /// The rounds that it had a lane for.
+    rounds: u64,
+    /// Those, and the rounds that other lanes gave it.
+    lane_rounds: u64,
 }
 
 impl<V: Vector, R: Round> Kernel for Rounds<V, R> {
-    fn advance(&mut self, queue: &mut Queue, lists: &mut [List<'_>]) {
+    fn advance(&mut self, queue: &mut Queue, lists: &mut [List<'_>]) -> Duration {
         let rounds = CELLS_PER_ADVANCE / self.round.shape().cells();
         let (start, first_round) = (Instant::now(), self.rounds);
         // Reading the thread's time costs more than an easy board, and only an old one needs it.
@@ -70,14 +80,15 @@ impl<V: Vector, R: Round> Kernel for Rounds<V, R> {
                 }
             },
         );
-        self.elapsed += start.elapsed();
+        let time = start.elapsed();
+        self.elapsed += time;
         if let Some(processor) = processor {
-            self.timed.0 += processor.elapsed();
-            self.timed.1 += self.rounds - first_round;
+            self.processor_time += processor.elapsed();
+            self.timed_rounds += self.rounds - first_round;
         }
 
         // A board's time in its lane counts against its timeout, though it shares that time.
-        let round_time = self.timed.0.div_f64(self.timed.1.max(1) as f64);
+        let round_time = self.processor_time.div_f64(self.timed_rounds.max(1) as f64);
         for lane in each(self.busy) {
             let rounds = self.rounds - self.lanes[lane].since;
             if round_time.mul_f64(rounds as f64) >= queue.options.timeout {
@@ -88,14 +99,16 @@ impl<V: Vector, R: Round> Kernel for Rounds<V, R> {
         let share_picos =
             (self.elapsed.as_nanos() * 1000 / u128::from(self.lane_rounds.max(1))) as u64;
         let to_nanos = |rounds: u64| rounds.saturating_mul(share_picos) / 1000;
-        for (list, answer, lane_rounds) in self.answered.drain(..) {
-            lists[list as usize].answers.add_time(answer as usize, to_nanos(lane_rounds));
+        for (Ticket { list, board }, lane_rounds) in self.answered.drain(..) {
+            let row = board as usize;
+            lists[list as usize].answers.add_time(row..row + 1, to_nanos(lane_rounds));
         }
-        for (mut board, rounds, lane_rounds) in self.stalled.drain(..) {
+        for Leaving { mut board, rounds, lane_rounds } in self.stalled.drain(..) {
             board.spent = round_time.mul_f64(rounds as f64);
             board.tally.stats.solve_nanos += to_nanos(lane_rounds);
             queue.stalled.push(board);
         }
+        time
     }
 
     fn is_done(&self, queue: &Queue) -> bool {
@@ -119,7 +132,8 @@ impl<V: Vector, R: Round> Rounds<V, R> {
             rounds: 0,
             lane_rounds: 0,
             elapsed: Duration::ZERO,
-            timed: (Duration::ZERO, 0),
+            timed_rounds: 0,
+            processor_time: Duration::ZERO,
             answered: Vec::new(),
             stalled: Vec::new(),
         })
@@ -231,14 +245,15 @@ impl<V: Vector, R: Round> Rounds<V, R> {
         match exit {
             Exit::End(end) => {
                 let List { boards, answers } = &mut lists[tally.list as usize];
-                self.answered.push((tally.list, answers.len() as u32, rounds + lane.help));
-                answers.push(boards.get(tally.board as usize), tally, Search::Lanes, end);
+                let ticket = Ticket { list: tally.list, board: tally.board };
+                self.answered.push((ticket, rounds + lane.help));
+                answers.answer(boards.get(tally.board as usize), tally, Search::Lanes, end);
             }
             Exit::Stalled => {
                 let unexplored = (tally.found > 0)
                     .then(|| self.trees.unexplored(self.round.shape(), lane.first));
                 let board = Stalled { tally: mem::take(tally), spent: Duration::ZERO, unexplored };
-                self.stalled.push((board, rounds, rounds + lane.help));
+                self.stalled.push(Leaving { board, rounds, lane_rounds: rounds + lane.help });
             }
         }
         lane.clear(&mut self.trees);

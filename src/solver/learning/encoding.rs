@@ -9,7 +9,8 @@ use crate::{
     board::{Shape, Unit, bit, digits},
     solver::{
         branches::{Candidate, Fork},
-        budget::{Clock, Stop},
+        budget::Budget,
+        tally::Unwind,
     },
 };
 
@@ -32,15 +33,15 @@ impl<'a> Encoding<'a> {
         sat: &mut Sat<'_>,
         shape: Shape,
         root: &'a [u32],
-        clock: &mut Clock<'_, '_>,
-    ) -> Result<Self, Stop> {
+        budget: &mut Budget<'_>,
+    ) -> Result<Self, Unwind> {
         let mut variables = |set: u32| -> Vec<Lit> {
             let count = if set.is_power_of_two() { 0 } else { set.count_ones() };
             (0..count).map(|_| variable(sat)).collect()
         };
         let encoding = Self { root, literals: root.iter().map(|&set| variables(set)).collect() };
         for literals in &encoding.literals {
-            clock.check()?;
+            budget.check()?;
             exactly_one(sat, literals);
         }
 
@@ -50,7 +51,7 @@ impl<'a> Encoding<'a> {
                 (0..shape.side()).flat_map(|line| shape.unit_cells(unit, line)).collect();
             for band in lines.chunks(size * shape.side()) {
                 for digit in digits(shape.all_digits()) {
-                    clock.check()?;
+                    budget.check()?;
                     let triads: Vec<_> = band
                         .chunks(triad_len)
                         .map(|cells| encoding.triad(sat, cells, digit))

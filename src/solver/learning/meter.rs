@@ -9,12 +9,15 @@ use batsat::{Callbacks, ClauseKind, Lit, Theory, TheoryArg};
 
 use crate::solver::{
     Limit, Options,
-    budget::{Clock, Stop},
-    tally::{End, Tally},
+    budget::Budget,
+    tally::{End, Tally, Unwind},
 };
 
 /// The most 32-bit words of learnt and blocking clauses that one board may hold.
-pub(in crate::solver) const MAX_CLAUSE_WORDS: usize = 4 << 20;
+const MAX_CLAUSE_WORDS: usize = 4 << 20;
+
+/// What a word of them takes, with the copy that compacting makes and the room in growing lists.
+const BYTES_PER_WORD: usize = 10;
 
 /// What a clause takes beside its literals: a header, and two watchers.
 const WORDS_PER_CLAUSE: usize = 8;
@@ -23,17 +26,17 @@ const DECISIONS_PER_CHECK: u64 = 8;
 
 #[derive(Default)]
 pub(super) struct Shared {
-    stop: Cell<Option<Stop>>,
+    stop: Cell<Option<Unwind>>,
     clause_words: Cell<usize>,
 }
 
 impl Shared {
     /// Fails if the search was stopped, in which case its verdict means nothing.
-    pub fn stopped(&self) -> Result<(), Stop> {
+    pub fn stopped(&self) -> Result<(), Unwind> {
         self.stop.get().map_or(Ok(()), Err)
     }
 
-    fn stop(&self, stop: Stop) {
+    fn stop(&self, stop: Unwind) {
         self.stop.set(self.stop.get().or(Some(stop)));
     }
 }
@@ -69,35 +72,36 @@ impl Callbacks for Brake<'_> {
 }
 
 /// A theory that accepts every model, and counts each decision as a recursion and a guess.
-pub(super) struct Meter<'a, 'c, 'w> {
+pub(super) struct Meter<'a, 'w> {
     shared: &'a Shared,
     options: &'a Options,
     tally: &'a mut Tally,
-    clock: &'a mut Clock<'c, 'w>,
+    budget: &'a mut Budget<'w>,
     depth: usize,
 }
 
-impl<'a, 'c, 'w> Meter<'a, 'c, 'w> {
+impl<'a, 'w> Meter<'a, 'w> {
     pub fn new(
         shared: &'a Shared,
         options: &'a Options,
         tally: &'a mut Tally,
-        clock: &'a mut Clock<'c, 'w>,
+        budget: &'a mut Budget<'w>,
     ) -> Self {
-        Self { shared, options, tally, clock, depth: 0 }
+        Self { shared, options, tally, budget, depth: 0 }
     }
 
-    fn decide(&mut self) -> Result<(), Stop> {
+    fn decide(&mut self) -> Result<(), Unwind> {
         self.tally.enter(self.options)?;
         self.tally.guess(self.depth as u32);
         if self.tally.stats.guess_count.is_multiple_of(DECISIONS_PER_CHECK) {
-            self.clock.check()?;
+            let learnt = BYTES_PER_WORD * self.shared.clause_words.get();
+            self.budget.holding(learnt, Budget::check)?;
         }
         Ok(())
     }
 }
 
-impl Theory for Meter<'_, '_, '_> {
+impl Theory for Meter<'_, '_> {
     fn create_level(&mut self) {
         self.depth += 1;
         if let Err(stop) = self.decide() {

@@ -5,17 +5,12 @@ mod meter;
 
 use batsat::{Solver, SolverInterface, SolverOpts, lbool};
 
-pub(super) use self::meter::MAX_CLAUSE_WORDS;
 use self::{
     encoding::Encoding,
     meter::{Brake, Meter, Shared},
 };
 use super::{
-    Options,
-    branches::Branches,
-    budget::{Clock, Stop},
-    lanes::propagate,
-    tally::Tally,
+    Options, branches::Branches, budget::Budget, lanes::propagate, tally::Tally, tally::Unwind,
 };
 use crate::board::{Board, Shape, bit};
 
@@ -25,8 +20,8 @@ pub(super) fn search(
     branches: Option<Branches>,
     options: &Options,
     tally: &mut Tally,
-    clock: &mut Clock<'_, '_>,
-) -> Result<(), Stop> {
+    budget: &mut Budget<'_>,
+) -> Result<(), Unwind> {
     let shape = board.shape;
     let Branches { mut root, forks } = branches.unwrap_or_else(|| Branches {
         root: (0..shape.cells()).map(|cell| board.allowed(cell)).collect(),
@@ -39,12 +34,12 @@ pub(super) fn search(
 
     let shared = Shared::default();
     let mut sat = Solver::new(tuning(), Brake(&shared));
-    let encoding = Encoding::new(&mut sat, shape, &root, clock)?;
+    let encoding = Encoding::new(&mut sat, shape, &root, budget)?;
     encoding.confine_to(&mut sat, &forks);
 
     loop {
         let conflicts = sat.num_conflicts();
-        let mut meter = Meter::new(&shared, options, tally, clock);
+        let mut meter = Meter::new(&shared, options, tally, budget);
         let verdict = sat.solve_limited_th(&mut meter, &[]);
         tally.stats.backtrack_count += sat.num_conflicts() - conflicts;
         shared.stopped()?;
@@ -53,7 +48,7 @@ pub(super) fn search(
         }
         let solution = encoding.solution(&sat);
         tally.solution(options, |kept| kept.extend(&solution))?;
-        encoding.forbid(&mut sat, &defining_cells(shape, &root, &solution, clock)?, &solution);
+        encoding.forbid(&mut sat, &defining_cells(shape, &root, &solution, budget)?, &solution);
     }
 }
 
@@ -73,13 +68,13 @@ fn defining_cells(
     shape: Shape,
     root: &[u32],
     solution: &[u8],
-    clock: &mut Clock<'_, '_>,
-) -> Result<Vec<usize>, Stop> {
+    budget: &mut Budget<'_>,
+) -> Result<Vec<usize>, Unwind> {
     let mut candidates = root.to_vec();
     let mut cells = Vec::new();
     for (cell, &digit) in solution.iter().enumerate() {
         if candidates[cell] != bit(digit) {
-            clock.check()?;
+            budget.check()?;
             candidates[cell] = bit(digit);
             propagate(shape, &mut candidates);
             cells.push(cell);

@@ -105,9 +105,9 @@ impl<P: Plane> Exchange<P> {
                 let List { boards, answers } = &mut lists[tally.list as usize];
                 let board =
                     Board::new(Shape::CLASSIC, &boards.get(tally.board as usize).cells[..CELLS]);
-                answers.push(board, &tally, Search::Lanes, end);
+                answers.answer(board, &tally, Search::Lanes, end);
                 if tally.kept > 0 {
-                    answers.push_solution(&solution);
+                    answers.keep_solutions(tally.board as usize, CELLS, &solution);
                 }
             }
         }

@@ -94,12 +94,14 @@ pub(super) struct Planes<P: Plane> {
 }
 
 impl<P: Plane> Kernel for Planes<P> {
-    fn advance(&mut self, queue: &mut Queue, lists: &mut [List<'_>]) {
+    fn advance(&mut self, queue: &mut Queue, lists: &mut [List<'_>]) -> Duration {
+        let before = self.elapsed;
         P::enable(
             self.token,
             #[inline(always)]
             || self.fill_and_search(queue, lists),
         );
+        self.elapsed - before
     }
 
     fn is_done(&self, queue: &Queue) -> bool {

@@ -222,12 +222,16 @@ fn a_recursion_budget_is_exact_and_never_passes_for_a_verdict() {
 
 #[test]
 fn time_off_the_processor_does_not_count_against_a_board() {
-    let (timeout, mut watch) = (Duration::from_millis(50), || Ok(()));
-    let mut clock = budget::Clock::start(timeout, &mut watch);
-    std::thread::sleep(2 * timeout);
-    assert!(clock.check().is_ok());
-    while clock.check().is_ok() {}
-    assert!(clock.spent() >= timeout);
+    let timeout = Duration::from_millis(50);
+    let (started, mut left) = (cpu_time::ThreadTime::now(), timeout);
+    Budget::default().within(&mut left, |budget| {
+        std::thread::sleep(2 * timeout);
+        assert_eq!(budget.check(), Ok(()));
+        // A part of the search cannot have more time than the whole.
+        budget.within(&mut Duration::from_secs(3600), |budget| while budget.check().is_ok() {});
+        assert_eq!(budget.check(), Err(Stop::Spent(Limit::Time)));
+    });
+    assert!(left.is_zero() && started.elapsed() >= timeout);
 }
 
 #[test]
@@ -241,11 +245,12 @@ fn every_search_obeys_the_timeout_and_cancellation() {
 
         for last_poll in [1, 2, 50, 500] {
             let mut polls = 0;
-            let mut watch = || {
+            let mut host = |_| {
                 polls += 1;
-                if polls < last_poll { Ok(()) } else { Err(Cancelled) }
+                if polls < last_poll { Ok(()) } else { Err(Interrupted) }
             };
-            assert!(solver.solve_with(&boards, &options, &mut watch).is_err());
+            let stopped = solver.solve_within(&boards, &options, &mut Budget::new(&mut host));
+            assert_eq!(stopped, Err(Stop::Interrupted));
             assert_eq!(polls, last_poll);
         }
     }

@@ -10,7 +10,7 @@ use super::{
 use crate::{
     board::{Board, Boards, Shape},
     solver::{
-        Answers, InstructionSet, Limit, Options, Search, Solver,
+        AnswerColumns, Answers, InstructionSet, Limit, Options, Search, Solver,
         bits::Wide,
         kernel::{List, Patience, Queue, Ticket},
         planes::{self, Planes},
@@ -147,14 +147,14 @@ fn boards_that_outgrow_the_planes_go_on_in_the_lanes() {
 
 /// Runs the planes of AVX-512, made of instructions that every processor has. Gives their answers,
 /// and what they leave to the lanes.
-fn through_widest_planes(boards: &Boards) -> (Answers, Queue) {
+fn through_widest_planes(boards: &Boards) -> (AnswerColumns, Queue) {
     #[cfg(target_arch = "aarch64")]
     let simd = Level::new().as_neon().unwrap();
     #[cfg(not(target_arch = "aarch64"))]
     let simd = Level::new().as_sse2().unwrap();
     let mut queue = queue(Options::DEFAULT, Patience::for_shape(Shape::CLASSIC), boards.len());
     let mut kernel = Planes::<Wide<_, u64x8<_>>>::for_queue(simd, &queue).unwrap();
-    let mut answers = Answers::default();
+    let mut answers = AnswerColumns::for_boards(boards);
     while !kernel.is_done(&queue) {
         kernel.advance(&mut queue, &mut [List { boards, answers: &mut answers }]);
     }
@@ -165,7 +165,7 @@ fn through_widest_planes(boards: &Boards) -> (Answers, Queue) {
 fn a_few_boards_that_are_left_over_never_enter_the_planes() {
     let boards = together(std::iter::repeat_n(&parse(WIKIPEDIA), planes::MOST_SLOTS + 40));
     let (answers, left) = through_widest_planes(&boards);
-    assert_eq!((answers.len(), left.fresh.len()), (planes::MOST_SLOTS, 40));
+    assert_eq!((answers.answered.len(), left.fresh.len()), (planes::MOST_SLOTS, 40));
     assert!(left.under_way.is_empty());
 }
 
@@ -176,9 +176,9 @@ fn the_widest_planes_agree_with_the_lanes() {
         .each_ref()
         .map(|one| fingerprint(&Solver::default().solve(one, &Options::DEFAULT), 0));
     let (answers, left) = through_widest_planes(&together(sources.iter().cycle().take(STREAM)));
-    assert!(answers.len() > STREAM * 3 / 4);
-    assert_eq!(answers.len() + left.under_way.len() + left.fresh.len(), STREAM);
-    for (index, answer) in answers.iter().enumerate() {
-        assert_eq!(fingerprint(&answers, index), expected[answer.board as usize % 3]);
+    assert!(answers.answered.len() > STREAM * 3 / 4);
+    assert_eq!(answers.answered.len() + left.under_way.len() + left.fresh.len(), STREAM);
+    for row in answers.answered.iter().map(|&row| row as usize) {
+        assert_eq!(fingerprint(&Answers::new(answers.only(row)), 0), expected[row % 3]);
     }
 }

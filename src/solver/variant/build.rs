@@ -4,7 +4,8 @@ use std::array;
 
 use super::{
     implied,
-    model::{Equation, Model},
+    model::Equation,
+    network::Network,
     propagator::Propagator,
     set::{Digits, Set, bits, up_to},
     sum::Sum,
@@ -17,10 +18,10 @@ const STRETCHES_COMPARED: usize = 4;
 /// The cells of any further houses are only peers, which is enough to keep them apart.
 const MAX_HOUSES: usize = u64::BITS as usize;
 
-pub(super) fn model(rules: &Rules) -> Model {
+pub(super) fn model(rules: &Rules) -> Network {
     let side = rules.shape().side();
     let mut builder = Builder {
-        model: Model::empty(side),
+        model: Network::empty(side),
         less: Relation::new(side, |a, b| a < b),
         greater: Relation::new(side, |a, b| a > b),
         equal: Relation::new(side, |a, b| a == b),
@@ -46,7 +47,7 @@ pub(super) fn model(rules: &Rules) -> Model {
 
 /// Gathers the constraints. Sums and links wait until all the peers are known.
 struct Builder {
-    model: Model,
+    model: Network,
     less: Relation,
     greater: Relation,
     equal: Relation,
@@ -177,7 +178,7 @@ impl Builder {
         }
     }
 
-    fn finish(mut self, rules: &Rules) -> Model {
+    fn finish(mut self, rules: &Rules) -> Network {
         for house in implied::houses(&self.model) {
             self.add_house(house);
         }

@@ -5,7 +5,6 @@ use std::array;
 use super::{
     combinations::Combinations,
     grid::Grid,
-    propagator::Propagator,
     set::{Digits, Set, up_to},
 };
 use crate::board::Relation;
@@ -23,7 +22,6 @@ pub(super) struct Model {
     /// For each cell, its links to other cells.
     pub links: Vec<Vec<Link>>,
     supports: Vec<Support>,
-    pub propagators: Vec<Propagator>,
     /// For each cell, the propagators that read it, by their positions modulo 256.
     pub readers: Box<[Set; 256]>,
     /// For each cell, the numbered groups that hold it, and its houses.
@@ -75,7 +73,6 @@ impl Model {
             houses_of: [0; _],
             links: vec![Vec::new(); side * side],
             supports: Vec::new(),
-            propagators: Vec::new(),
             readers: Box::new([Set::EMPTY; _]),
             groups_of: Box::new([Set::EMPTY; _]),
             owners: vec![0],
@@ -99,23 +96,6 @@ impl Model {
             self.supports.len() - 1
         });
         self.links[usize::from(from)].push(Link { to, support: support as u16 });
-    }
-
-    /// Adds a propagator. The houses' come first, in their order.
-    pub fn add(&mut self, mut propagator: Propagator) {
-        let slot = self.propagators.len() as u8;
-        for &cell in propagator.cells() {
-            self.readers[usize::from(cell)].insert(slot);
-        }
-        propagator.number_groups(|cells| match u8::try_from(self.owners.len()) {
-            Ok(group) if cells.len() > 1 => {
-                cells.iter().for_each(|&cell| self.groups_of[usize::from(cell)].insert(group));
-                self.owners.push(slot);
-                group
-            }
-            _ => 0,
-        });
-        self.propagators.push(propagator);
     }
 
     #[inline(always)]

@@ -4,7 +4,7 @@ use std::mem;
 
 use super::{
     grid::{Dead, Grid},
-    model::Model,
+    network::Network,
     set::{Set, is_single},
 };
 
@@ -29,7 +29,7 @@ pub(super) struct Propagation {
 
 impl Propagation {
     /// Starts with everything still to do.
-    pub fn new(model: &Model, grid: Grid) -> Self {
+    pub fn new(model: &Network, grid: Grid) -> Self {
         let due = Set::below(model.propagators.len());
         Self { grid, due, next: Set::EMPTY, swept: [Set::below(256); _] }
     }
@@ -43,7 +43,7 @@ impl Propagation {
 
     /// Takes what it does from `work`, in the units of a propagator's cost.
     #[inline(always)]
-    pub fn run(&mut self, model: &Model, work: &mut usize) -> Halt {
+    pub fn run(&mut self, model: &Network, work: &mut usize) -> Halt {
         // The propagator that made the latest changes.
         let mut author = Set::EMPTY;
         loop {
@@ -82,7 +82,7 @@ impl Propagation {
     /// Passes each cell's change on to its peers, links and readers. The `author` of the changes
     /// runs again only for a filled cell, which it must check.
     #[inline(always)]
-    fn spread(&mut self, model: &Model, author: Set) -> Result<(), Dead> {
+    fn spread(&mut self, model: &Network, author: Set) -> Result<(), Dead> {
         let grid = &mut self.grid;
         while let Some(cell) = grid.changed.pop() {
             let (digits, readers) = (grid[cell], model.readers[usize::from(cell)]);
@@ -102,7 +102,7 @@ impl Propagation {
     /// A house holds each digit, so a cell that sees all of its places cannot, and a group that
     /// covers them all must. A dead end names the house.
     #[inline(always)]
-    fn lock_candidates(&mut self, model: &Model) -> Result<(), usize> {
+    fn lock_candidates(&mut self, model: &Network) -> Result<(), usize> {
         let grid = &mut self.grid;
         for bit in 0..model.side {
             let lost = mem::replace(&mut self.swept[bit], grid.places[bit]) - grid.places[bit];

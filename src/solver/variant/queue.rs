@@ -4,11 +4,10 @@ use std::{collections::VecDeque, time::Duration};
 
 use cpu_time::ThreadTime;
 
-use super::Variant;
+use super::turns::Variant;
 use crate::solver::{
-    InstructionSet, Limit, Options, Search, SlowBoard,
-    kernel::{List, Ticket},
-    run::SlowSearch,
+    InstructionSet, Limit, Options, Search,
+    kernel::{List, Stalled, Ticket},
     tally::{End, Tally},
 };
 
@@ -34,36 +33,35 @@ impl Queue {
         self.fresh.is_empty() && self.under_way.is_none()
     }
 
-    /// Takes one turn.
+    /// Takes one turn, and adds its time to `total`. Gives the board back if it has taken too long.
     pub fn advance(
         &mut self,
         options: &Options,
         lists: &mut [List<'_>],
-        slow: &mut Vec<SlowBoard>,
-    ) {
+        total: &mut Duration,
+    ) -> Option<Stalled> {
         let fresh =
             |Ticket { list, board }| (Tally { list, board, ..Tally::default() }, Duration::ZERO);
         let next = self.under_way.take().or_else(|| self.fresh.pop_front().map(fresh));
-        let Some((mut tally, mut spent)) = next else { return };
+        let (mut tally, mut spent) = next?;
         let List { boards, answers } = &mut lists[tally.list as usize];
         let (board, started) = (boards.get(tally.board as usize), ThreadTime::now());
         let turn = self.variant.advance(board, options, &mut tally);
-        spent += started.elapsed();
+        let time = started.elapsed();
+        spent += time;
+        *total += time;
         let end = turn.err().or((spent >= options.timeout).then_some(End::Limit(Limit::Time)));
         if let Some(end) = end {
             tally.stats.clue_count = board.clue_count();
             tally.stats.solve_nanos = spent.as_nanos() as u64;
-            answers.push(board, &tally, Search::Variant, end);
+            answers.answer(board, &tally, Search::Variant, end);
         } else if spent >= PATIENCE && options.timeout >= TIMEOUT_PARTS * PATIENCE {
             let (mut tally, _) = fresh(Ticket { list: tally.list, board: tally.board });
             tally.stats.solve_nanos = spent.as_nanos() as u64;
-            slow.push(SlowBoard {
-                tally,
-                spent,
-                search: SlowSearch::Variant(self.variant.instruction_set),
-            });
+            return Some(Stalled { tally, spent, unexplored: None });
         } else {
             self.under_way = Some((tally, spent));
         }
+        None
     }
 }

@@ -5,7 +5,7 @@
 
 use super::{
     grid::Grid,
-    model::Model,
+    network::Network,
     set::{Digits, bits},
 };
 
@@ -31,7 +31,7 @@ pub(super) struct Scores {
 
 impl Scores {
     /// Before any conflict, cells in many small constraints come first.
-    pub fn new(model: &Model) -> Self {
+    pub fn new(model: &Network) -> Self {
         let mut cells = [1.0; 256];
         for (score, links) in cells.iter_mut().zip(&model.links) {
             *score += links.len() as f32 * LINK_PRIOR;
@@ -46,7 +46,7 @@ impl Scores {
     }
 
     /// Shares a conflict among the cells of the propagator that met it.
-    pub fn blame(&mut self, model: &Model, grid: &Grid, position: usize) {
+    pub fn blame(&mut self, model: &Network, grid: &Grid, position: usize) {
         let cells = model.propagators[position].cells();
         let share = self.weight / cells.len() as f32;
         for &cell in cells {
@@ -68,7 +68,7 @@ impl Scores {
 
     /// A cell and a digit to try in it, unless every cell is filled.
     #[inline(always)]
-    pub fn choose(&self, model: &Model, grid: &Grid) -> Option<(u8, Digits)> {
+    pub fn choose(&self, model: &Network, grid: &Grid) -> Option<(u8, Digits)> {
         let mut merits = [0; 256];
         let cells = (model.side * model.side).next_multiple_of(16);
         let merits = &mut merits[..cells];

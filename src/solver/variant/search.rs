@@ -2,7 +2,7 @@
 
 use super::{
     grid::Grid,
-    model::Model,
+    network::Network,
     propagation::{Halt, Propagation},
     scores::Scores,
     set::{Digits, lowest},
@@ -34,7 +34,7 @@ struct Guess {
 impl Search {
     /// Enters the root, unless the clues end the search there.
     pub fn new(
-        model: &Model,
+        model: &Network,
         board: Board<'_>,
         options: &Options,
         tally: &mut Tally,
@@ -57,7 +57,7 @@ impl Search {
     #[inline(always)]
     pub fn advance(
         &mut self,
-        model: &Model,
+        model: &Network,
         options: &Options,
         tally: &mut Tally,
         mut work: usize,

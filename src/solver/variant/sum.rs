@@ -4,8 +4,8 @@
 
 use super::{
     grid::{Dead, Grid},
+    groups::{one_of, require},
     model::{Equation, Model},
-    propagator::{one_of, require},
     set::{Digits, bits, highest, is_single, lowest, span},
 };
 

@@ -11,8 +11,8 @@ use super::checker::{Puzzle, Rule};
 use crate::{
     board::{Board, Boards, RuleKind, Rules, Shape, Stated},
     solver::{
-        Algorithm, Answers, InstructionSet, Limit, Options, Outcome, Search, SlowBoard, Solver,
-        Stats, run::SlowSearch, tally::Tally,
+        Algorithm, AnswerColumns, Answers, Budget, InstructionSet, Limit, Options, Outcome, Search,
+        SlowBoard, Solver, Stats, kernel::Stalled, tally::Tally,
     },
 };
 
@@ -222,11 +222,12 @@ fn results_do_not_depend_on_the_processor_the_neighbours_or_beginning_again() {
     for set in InstructionSet::available() {
         assert_eq!(result(Solver::new(set).solve(&mixed, &options)), expected, "{set}");
     }
-    let (boards, mut answers) = (open_board(), Answers::default());
-    let search = SlowSearch::Variant(InstructionSet::default());
-    let again = SlowBoard { tally: Tally::default(), spent: Duration::ZERO, search };
-    again.finish(&boards, &options, &mut || Ok(()), &mut answers).unwrap();
-    assert_eq!(result(answers), expected);
+    let (boards, spent) = (open_board(), Duration::ZERO);
+    let mut answers = AnswerColumns::for_boards(&boards);
+    let stalled = Stalled { tally: Tally::default(), spent, unexplored: None };
+    let again = SlowBoard::with_rules(stalled, InstructionSet::default());
+    again.finish(&boards, &options, &mut Budget::default(), &mut answers).unwrap();
+    assert_eq!(result(Answers::new(answers)), expected);
 }
 
 #[test]

@@ -139,7 +139,7 @@ async fn both_ports_share_the_quota_on_connections() {
 
 #[test]
 fn a_call_that_the_memory_budget_cannot_hold_is_refused() {
-    let daemon = start(&["--max-memory=8MiB"]);
+    let daemon = start(&["--max-memory=32MiB"]);
     let options = json!({ "solutionLimit": 1000, "extraSolutionLimit": 1000 });
     let request = json!({ "board": { "cells": ".".repeat(625) }, "options": options });
     assert_full(&call(&daemon, "Solve", &[], &request), "max_memory");

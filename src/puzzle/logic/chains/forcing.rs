@@ -6,24 +6,25 @@ use super::{
     ranking::{Conclusion, Rank, Ranking},
     trace::{Node, Trace, Tracer},
 };
-use crate::puzzle::logic::{Pause, Stopped, Technique};
+use crate::puzzle::logic::Technique;
+use crate::solver::{Budget, Stop};
 
-const STARTS_PER_PAUSE: Id = 16;
+const STARTS_PER_CHECK: Id = 16;
 
 pub(super) fn search(
     search: &Search<'_>,
     method: Method,
     ranking: &mut Ranking,
-    pause: Pause<'_>,
-) -> Result<(), Stopped> {
+    budget: &mut Budget<'_>,
+) -> Result<(), Stop> {
     let graph = &search.graph;
     let starts = || (0..graph.len() as Id).filter(|&id| graph.cell_mates(id).len() > 1);
     let (mut tracer, mut judge) = (Tracer::new(search, method), Judge::new(graph, method, ranking));
     let mut follow = |id: Id, holds, trace: &mut Trace| {
-        if id.is_multiple_of(STARTS_PER_PAUSE) {
-            pause()?;
+        if id.is_multiple_of(STARTS_PER_CHECK) {
+            budget.check()?;
         }
-        tracer.follow(Node { id, holds }, trace, pause)
+        tracer.follow(Node { id, holds }, trace, budget)
     };
 
     let mut trace = Trace::default();

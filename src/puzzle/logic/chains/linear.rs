@@ -10,7 +10,8 @@ use super::{
     graph::{CELL, Id, Lists},
     ranking::{Conclusion, Rank, Ranking},
 };
-use crate::puzzle::logic::{Pause, Stopped, Technique};
+use crate::puzzle::logic::Technique;
+use crate::solver::{Budget, Stop};
 
 /// The links that one search may use, and what its finds are rated.
 struct Pass {
@@ -33,7 +34,7 @@ const PASSES: [Pass; 3] = [
 /// Fewer links make no cycle.
 const SHORTEST_CYCLE: u32 = 4;
 
-const STARTS_PER_PAUSE: Id = 64;
+const STARTS_PER_CHECK: Id = 64;
 
 /// `off` does not hold, so `on` is the last of `group`.
 #[derive(Clone, Copy, Default)]
@@ -46,8 +47,8 @@ struct Hop {
 pub(super) fn search(
     search: &Search<'_>,
     ranking: &mut Ranking,
-    pause: Pause<'_>,
-) -> Result<(), Stopped> {
+    budget: &mut Budget<'_>,
+) -> Result<(), Stop> {
     let graph = &search.graph;
     for pass in &PASSES {
         if !ranking.wants(Rank::new(pass.cycle, SHORTEST_CYCLE, pass.key)) {
@@ -56,8 +57,8 @@ pub(super) fn search(
         let hops = Hops::new(search, pass);
         let mut walk = Walk::new(search, pass, &hops);
         for start in (0..graph.len() as Id).filter(|&start| graph.cell_mates(start).len() > 1) {
-            if start % STARTS_PER_PAUSE == 0 {
-                pause()?;
+            if start % STARTS_PER_CHECK == 0 {
+                budget.check()?;
             }
             walk.assume_on(start, ranking);
             walk.assume_off(start, ranking);

@@ -14,11 +14,16 @@ mod trace;
 pub(crate) use self::proof::Claim;
 pub(in crate::puzzle) use self::proof::{Argument, Chain, Link, Reason};
 use self::{graph::Graph, ranking::Ranking};
-use super::{Deduction, Grid, Pause, Stopped};
+use super::{Deduction, Grid};
+use crate::solver::{Budget, Stop};
 
 /// The most candidates on which chains are tried. A search keeps a trace for each, so its memory
 /// goes as their square.
 const MOST_CANDIDATES: usize = 1536;
+
+/// The memory that a candidate takes in the graph, with the chains that are kept, and in one trace.
+const GRAPH_BYTES_PER_CANDIDATE: usize = 1 << 10;
+const TRACE_BYTES_PER_CANDIDATE: usize = 10;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Method {
@@ -52,25 +57,33 @@ impl<'a> Search<'a> {
     }
 
     /// The easiest chain of a method.
-    pub fn best(&self, method: Method, pause: Pause<'_>) -> Result<Option<Deduction>, Stopped> {
-        Ok(self.run(method, Ranking::of_one(), pause)?.pop())
+    pub fn best(&self, method: Method, budget: &mut Budget<'_>) -> Result<Option<Deduction>, Stop> {
+        Ok(self.run(method, Ranking::of_one(), budget)?.pop())
     }
 
     /// The easiest chain that removes each candidate, easiest first.
-    fn all(&self, method: Method, pause: Pause<'_>) -> Result<Vec<Deduction>, Stopped> {
-        self.run(method, Ranking::for_each(self.graph.len()), pause)
+    fn all(&self, method: Method, budget: &mut Budget<'_>) -> Result<Vec<Deduction>, Stop> {
+        self.run(method, Ranking::for_each(self.graph.len()), budget)
     }
 
     fn run(
         &self,
         method: Method,
         mut ranking: Ranking,
-        pause: Pause<'_>,
-    ) -> Result<Vec<Deduction>, Stopped> {
+        budget: &mut Budget<'_>,
+    ) -> Result<Vec<Deduction>, Stop> {
+        let candidates = self.graph.len();
+        let graph_bytes = GRAPH_BYTES_PER_CANDIDATE * candidates;
         match method {
-            Method::Linear => linear::search(self, &mut ranking, pause)?,
-            _ if self.graph.len() > MOST_CANDIDATES => {}
-            _ => forcing::search(self, method, &mut ranking, pause)?,
+            Method::Linear => {
+                budget.holding(graph_bytes, |budget| linear::search(self, &mut ranking, budget))?
+            }
+            _ if candidates > MOST_CANDIDATES => {}
+            _ => {
+                let bytes = graph_bytes + TRACE_BYTES_PER_CANDIDATE * candidates.pow(2);
+                budget
+                    .holding(bytes, |budget| forcing::search(self, method, &mut ranking, budget))?
+            }
         }
         Ok(ranking.finish())
     }

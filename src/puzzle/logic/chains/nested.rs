@@ -6,7 +6,8 @@ use std::{
 };
 
 use super::{Method, Search, graph::Id};
-use crate::puzzle::logic::{Deduction, Finding, Grid, Pattern, Pause, Stopped, Technique, find};
+use crate::puzzle::logic::{Deduction, Finding, Grid, Pattern, Technique, find};
+use crate::solver::{Budget, Stop};
 
 /// What every level tries first.
 const PATTERNS: [Technique; 4] =
@@ -56,8 +57,8 @@ impl<'a> Nesting<'a> {
     }
 
     /// All the deductions of the first technique that has any, once `gone` are removed.
-    pub fn deduce(&mut self, gone: &[Id], pause: Pause<'_>) -> Result<Vec<Inner>, Stopped> {
-        pause()?;
+    pub fn deduce(&mut self, gone: &[Id], budget: &mut Budget<'_>) -> Result<Vec<Inner>, Stop> {
+        budget.check()?;
         if self.removed == 0 {
             // The outer grid has no pattern of its own, so only what changes needs a look.
             self.grid.clone_from(self.outer.grid);
@@ -86,7 +87,7 @@ impl<'a> Nesting<'a> {
         }
         let search = (!self.methods.is_empty()).then(|| Search::new(&self.grid, None));
         for (search, &method) in search.iter().cycle().zip(self.methods) {
-            let found = search.all(method, pause)?.into_iter();
+            let found = search.all(method, budget)?.into_iter();
             let found: Vec<_> = found.filter_map(|found| self.place_in_outer(found)).collect();
             if !found.is_empty() {
                 return Ok(found);

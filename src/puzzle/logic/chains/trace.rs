@@ -5,10 +5,11 @@ use super::{
     graph::{CELL, Graph, Id},
     nested::{Inner, Nesting},
 };
-use crate::puzzle::logic::{Pause, Stopped};
+use crate::solver::{Budget, Limit, Stop};
 
 /// The most links of inner deductions that one search's traces may keep: about 16 MiB.
 const MOST_INNER_LINKS: usize = 200_000;
+const BYTES_PER_LINK: usize = 80;
 
 /// A claim, by the number of its candidate.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -193,8 +194,8 @@ impl<'a> Tracer<'a> {
         &mut self,
         assumed: Node,
         trace: &mut Trace,
-        pause: Pause<'_>,
-    ) -> Result<(), Stopped> {
+        budget: &mut Budget<'_>,
+    ) -> Result<(), Stop> {
         let (graph, in_cells) = (self.graph, self.method != Method::Nishio);
         let forgets = self.method == Method::Multiple;
         self.reset(trace);
@@ -223,7 +224,7 @@ impl<'a> Tracer<'a> {
                         return Ok(());
                     }
                 }
-            } else if !self.deduce(trace, pause)? {
+            } else if !self.deduce(trace, budget)? {
                 return Ok(());
             }
         }
@@ -245,10 +246,11 @@ impl<'a> Tracer<'a> {
     }
 
     /// Adds what a harder technique removes, now that links have run out. Says whether to go on.
-    fn deduce(&mut self, trace: &mut Trace, pause: Pause<'_>) -> Result<bool, Stopped> {
+    fn deduce(&mut self, trace: &mut Trace, budget: &mut Budget<'_>) -> Result<bool, Stop> {
         let Some(nesting) = &mut self.nesting else { return Ok(false) };
         let before = trace.offs.len();
-        for inner in nesting.deduce(&trace.offs, pause)? {
+        let kept = BYTES_PER_LINK * self.inner_links;
+        for inner in budget.holding(kept, |budget| nesting.deduce(&trace.offs, budget))? {
             let (cause, known) = (Cause::Inner(trace.inner.len() as Id), trace.offs.len());
             let fits = inner.lost.iter().all(|&id| trace.learn(Node { id, holds: false }, cause));
             if trace.offs.len() > known || !fits {
@@ -256,7 +258,7 @@ impl<'a> Tracer<'a> {
                 trace.inner.push(inner);
             }
             if self.inner_links > MOST_INNER_LINKS {
-                return Err(Stopped);
+                return Err(Stop::Spent(Limit::Clauses));
             }
             if !fits {
                 return Ok(false);

@@ -1,11 +1,10 @@
 //! Unique rectangles and loops: cells that could swap two digits.
 
 use super::{Deadly, Escape, naked_escape};
+use crate::solver::{Budget, Stop};
 use crate::{
     board::{Unit, bit, digits},
-    puzzle::logic::{
-        Candidate, Deduction, Finding, Grid, House, Pause, Stopped, Technique, find::Tuples,
-    },
+    puzzle::logic::{Candidate, Deduction, Finding, Grid, House, Technique, find::Tuples},
 };
 
 /// The cells with extras that a loop may have, unless all its extras are one digit.
@@ -14,15 +13,15 @@ const MOST_WITH_EXTRAS: u32 = 2;
 /// The largest subset that a loop's extras may be part of.
 const LARGEST_SUBSET: u32 = 7;
 
-const STEPS_PER_PAUSE: u32 = 1024;
+const STEPS_PER_CHECK: u32 = 1024;
 
 /// The lowest in rating, then in type, then the first found.
 pub(in crate::puzzle) fn unique_loop(
     grid: &Grid,
-    pause: Pause<'_>,
-) -> Result<Option<Deduction>, Stopped> {
+    budget: &mut Budget<'_>,
+) -> Result<Option<Deduction>, Stop> {
     let mut search =
-        Search { grid, pause, pair: 0, path: Vec::new(), by_parity: [0; 2], steps: 0, best: None };
+        Search { grid, budget, pair: 0, path: Vec::new(), by_parity: [0; 2], steps: 0, best: None };
     for cell in 0..grid.shape().cells() {
         search.pair = grid.candidates(cell);
         if search.pair.count_ones() == 2 {
@@ -32,9 +31,9 @@ pub(in crate::puzzle) fn unique_loop(
     Ok(search.best.map(|(_, deduction)| deduction))
 }
 
-struct Search<'a, 'p> {
+struct Search<'a, 'h> {
     grid: &'a Grid,
-    pause: Pause<'p>,
+    budget: &'a mut Budget<'h>,
     pair: u32,
     path: Vec<usize>,
     /// The houses of the path's even cells, and of its odd ones. In a loop they are the same.
@@ -52,10 +51,10 @@ impl Search<'_, '_> {
         via: Option<Unit>,
         with_extras: u32,
         mut seen: u32,
-    ) -> Result<(), Stopped> {
+    ) -> Result<(), Stop> {
         self.steps += 1;
-        if self.steps.is_multiple_of(STEPS_PER_PAUSE) {
-            (self.pause)()?;
+        if self.steps.is_multiple_of(STEPS_PER_CHECK) {
+            self.budget.check()?;
         }
         let (grid, parity) = (self.grid, self.path.len() % 2);
         let address = &grid.layout.addresses[cell];

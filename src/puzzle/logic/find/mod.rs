@@ -51,7 +51,7 @@ pub(in crate::puzzle) fn offer(
         XyzWing => wings::offer(grid, 3, take),
         // These are no patterns.
         UniqueRectangle | UniqueLoop | Grave | AlignedPair | AlignedTriplet | Cycle
-        | ForcingChain | Nishio | MultipleChains | DynamicChains | NestedChains => false,
+        | ForcingChain | Nishio | MultipleChains | DynamicChains | NestedChains | Unknown => false,
     }
 }
 

@@ -1,4 +1,4 @@
-//! Ratings and generated puzzles on the wire.
+//! Generate, on the wire.
 
 use std::{
     hash::{BuildHasher, RandomState},
@@ -7,68 +7,11 @@ use std::{
 
 use tonic::Status;
 
-use super::{invalid, proto, stated_shape};
+use super::{Garbled, invalid, proto, reading, stated_shape};
 use crate::{
     board::{Shape, symbols},
-    puzzle::{Difficulty, Puzzle, Rating, Recipe, Score, Symmetry, Technique},
+    puzzle::{Puzzle, Recipe, Score, Symmetry},
 };
-
-impl From<Difficulty> for proto::Difficulty {
-    fn from(difficulty: Difficulty) -> Self {
-        match difficulty {
-            Difficulty::Simple => Self::Simple,
-            Difficulty::Easy => Self::Easy,
-            Difficulty::Intermediate => Self::Intermediate,
-            Difficulty::Hard => Self::Hard,
-            Difficulty::Expert => Self::Expert,
-        }
-    }
-}
-
-impl From<Technique> for proto::Technique {
-    fn from(technique: Technique) -> Self {
-        match technique {
-            Technique::NakedSingle => Self::NakedSingle,
-            Technique::HiddenSingle => Self::HiddenSingle,
-            Technique::LockedCandidates => Self::LockedCandidates,
-            Technique::NakedPair => Self::NakedPair,
-            Technique::HiddenPair => Self::HiddenPair,
-            Technique::NakedTriple => Self::NakedTriple,
-            Technique::HiddenTriple => Self::HiddenTriple,
-            Technique::NakedQuad => Self::NakedQuad,
-            Technique::HiddenQuad => Self::HiddenQuad,
-            Technique::XWing => Self::XWing,
-            Technique::Swordfish => Self::Swordfish,
-            Technique::Jellyfish => Self::Jellyfish,
-            Technique::XyWing => Self::XyWing,
-            Technique::XyzWing => Self::XyzWing,
-            Technique::UniqueRectangle => Self::UniqueRectangle,
-            Technique::UniqueLoop => Self::UniqueLoop,
-            Technique::Grave => Self::Bug,
-            Technique::AlignedPair => Self::AlignedPairExclusion,
-            Technique::Cycle => Self::Cycle,
-            Technique::ForcingChain => Self::ForcingChain,
-            Technique::AlignedTriplet => Self::AlignedTripletExclusion,
-            Technique::Nishio => Self::Nishio,
-            Technique::MultipleChains => Self::MultipleChains,
-            Technique::DynamicChains => Self::DynamicChains,
-            Technique::NestedChains => Self::NestedChains,
-        }
-    }
-}
-
-impl From<&Rating> for proto::Rating {
-    fn from(rating: &Rating) -> Self {
-        let count = |(technique, count)| proto::TechniqueCount {
-            technique: proto::Technique::from(technique).into(),
-            count,
-        };
-        Self {
-            difficulty: proto::Difficulty::from(rating.difficulty).into(),
-            techniques: rating.techniques().map(count).collect(),
-        }
-    }
-}
 
 /// Checks a Generate request, and gives the positions that it asks for.
 pub(crate) fn recipe(request: proto::GenerateRequest) -> Result<(Recipe, Range<u64>), Status> {
@@ -98,7 +41,7 @@ pub(crate) fn recipe(request: proto::GenerateRequest) -> Result<(Recipe, Range<u
     };
     let wanted = proto::Difficulty::try_from(request.difficulty)
         .map_err(|error| invalid("difficulty", error))?;
-    let difficulty = Difficulty::ALL.into_iter().find(|&difficulty| wanted == difficulty.into());
+    let difficulty = wanted.known();
     if rules.is_some() && difficulty.is_some() {
         let cause = "a puzzle with rules has none: the techniques know only classic Sudoku";
         return Err(invalid("difficulty", cause));
@@ -141,17 +84,17 @@ fn clues(
         9 => 17,
         _ => side - 1,
     };
-    let (field, cause) = match () {
-        () if fewest > most => ("min_clues", format!("{fewest} is more than max_clues, {most}")),
-        () if fewest > cells => {
-            ("min_clues", format!("a {side}x{side} board has only {cells} cells"))
-        }
-        () if most < needed => {
-            ("max_clues", format!("a {side}x{side} puzzle needs at least {needed} clues"))
-        }
-        () => return Ok(Some(fewest..=most.min(cells))),
-    };
-    Err(invalid(field, cause))
+    if fewest > most {
+        return Err(invalid("min_clues", format!("{fewest} is more than max_clues, {most}")));
+    }
+    if fewest > cells {
+        return Err(invalid("min_clues", format!("a {side}x{side} board has only {cells} cells")));
+    }
+    if most < needed {
+        let cause = format!("a {side}x{side} puzzle needs at least {needed} clues");
+        return Err(invalid("max_clues", cause));
+    }
+    Ok(Some(fewest..=most.min(cells)))
 }
 
 fn scores(request: &proto::GenerateRequest) -> Result<Option<RangeInclusive<Score>>, Status> {
@@ -190,12 +133,23 @@ pub(crate) fn generated(
     }
 }
 
+/// A puzzle of this shape, from a daemon.
+pub(crate) fn read_puzzle(made: &proto::GeneratedPuzzle, shape: Shape) -> Result<Puzzle, Garbled> {
+    let cells = made.board.as_ref().map_or("", |board| &board.cells);
+    Ok(Puzzle {
+        cells: reading::grid(cells, shape.cells())?,
+        solution: reading::grid(&made.solution, shape.cells())?,
+        difficulty: made.difficulty().known(),
+        score: reading::score(f64::from(made.score_tenths) / 10.0),
+    })
+}
+
 /// The status of a Generate call whose puzzle at `index` has used up its attempts.
 pub(crate) fn given_up(recipe: &Recipe, index: u64) -> Status {
     let Recipe { seed, shape, .. } = recipe;
     let (side, attempts) = (shape.side(), recipe.max_attempts());
     let mut wanted = recipe.clues.as_ref().map_or("minimal ".to_owned(), |_| String::new());
-    wanted.extend(recipe.difficulty.map(|difficulty| format!("{difficulty} ")));
+    wanted.extend(recipe.difficulty.map(|difficulty| format!("{} ", difficulty.name())));
     wanted += &format!("{side}x{side} puzzle");
     let mut choices = String::from("difficulty, ");
     if let Some(clues) = &recipe.clues {

@@ -1,0 +1,15 @@
+//! An admitted call, as its method has it.
+
+use std::sync::Arc;
+
+use crate::{
+    pool::Account,
+    server::{daemon::Daemon, policy::Activity},
+};
+
+#[derive(Clone)]
+pub(in crate::server) struct Caller {
+    pub daemon: Arc<Daemon>,
+    pub account: Account,
+    pub activity: Activity,
+}
