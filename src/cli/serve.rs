@@ -3,22 +3,14 @@
 use std::{
     io::{self, IsTerminal},
     process::ExitCode,
-    time::Duration,
 };
 
-use tokio::runtime::{Builder, Runtime};
+use tokio::runtime::Builder;
 use tracing_appender::non_blocking::{NonBlockingBuilder, WorkerGuard};
 use tracing_subscriber::{EnvFilter, filter::LevelFilter};
 
 use super::signals::{self, Signals};
 use crate::server::{Config, Server};
-
-/// The workers that one thread for the sockets keeps supplied with 17-clue boards.
-const WORKERS_PER_SOCKET_THREAD: usize = 4;
-
-/// How often the allocator is told to give its free pages back. It does that by itself only while
-/// it is in use.
-const TRIM_INTERVAL: Duration = Duration::from_secs(2);
 
 /// Lines that wait for a slow log reader. Past this they are dropped, and no call waits.
 const MAX_WAITING_LOG_LINES: usize = 8192;
@@ -41,36 +33,18 @@ enum LogFormat {
 
 pub(super) fn run(args: &Args) -> Result<ExitCode, String> {
     let _flush_on_exit = start_logging(args.log_format);
-    let runtime = runtime(args.config.engine.workers())
+    let runtime = Builder::new_current_thread()
+        .enable_all()
+        .build()
         .map_err(|error| format!("cannot start the runtime: {error}"))?;
     runtime.block_on(async {
         let unwatched = |error| format!("cannot watch for signals: {error}");
         let mut signals = Signals::watch().map_err(unwatched)?;
         let server = Server::bind(&args.config).await.map_err(|error| error.to_string())?;
         signals::on_hangup(server.reloader()).map_err(unwatched)?;
-        tokio::spawn(trim_memory());
         server.run(async || signals.next().await).await;
         Ok(ExitCode::SUCCESS)
     })
-}
-
-fn runtime(workers: usize) -> io::Result<Runtime> {
-    match workers.div_ceil(WORKERS_PER_SOCKET_THREAD) {
-        // With no sibling to wake, a round trip is shorter.
-        1 => Builder::new_current_thread().enable_all().build(),
-        threads => Builder::new_multi_thread()
-            .worker_threads(threads)
-            .thread_name("sockets")
-            .enable_all()
-            .build(),
-    }
-}
-
-async fn trim_memory() {
-    loop {
-        tokio::time::sleep(TRIM_INTERVAL).await;
-        mimalloc::collect(true);
-    }
 }
 
 fn start_logging(format: LogFormat) -> WorkerGuard {

@@ -10,14 +10,19 @@ use tokio::signal::windows::{
 };
 
 /// Once this exists, SIGINT and SIGTERM no longer end the process.
-pub(super) struct Signals(Interrupt, Terminate);
+pub(super) struct Signals {
+    interrupt: Interrupt,
+    terminate: Terminate,
+}
 
 impl Signals {
     pub fn watch() -> io::Result<Self> {
         #[cfg(unix)]
-        return Ok(Self(signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?));
+        let (interrupt, terminate) =
+            (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
         #[cfg(windows)]
-        return Ok(Self(ctrl_c()?, ctrl_shutdown()?));
+        let (interrupt, terminate) = (ctrl_c()?, ctrl_shutdown()?);
+        Ok(Self { interrupt, terminate })
     }
 
     pub async fn next(&mut self) {
@@ -27,8 +32,8 @@ impl Signals {
     /// The same, with the status that a shell gives a process that the signal ends.
     pub async fn next_status(&mut self) -> u8 {
         tokio::select! {
-            _ = self.0.recv() => 130,
-            _ = self.1.recv() => 143,
+            _ = self.interrupt.recv() => 130,
+            _ = self.terminate.recv() => 143,
         }
     }
 }

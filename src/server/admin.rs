@@ -11,12 +11,12 @@ use hyper_util::{
     rt::{TokioExecutor, TokioIo},
     server::conn::auto,
 };
-use tokio::{net::TcpListener, sync::Semaphore, time::timeout};
+use tokio::{sync::Semaphore, time::timeout};
 use tonic::Status;
 
 use super::{
     daemon::Daemon,
-    transport::{headers, next_socket},
+    transport::{Listener, headers},
 };
 use crate::metrics::Format;
 
@@ -30,10 +30,11 @@ const MAX_REQUEST_BYTES: usize = 32 << 10;
 const PLAIN_TEXT: &str = "text/plain; charset=utf-8";
 
 /// Serves until this future is dropped.
-pub(super) async fn serve(listener: TcpListener, daemon: Arc<Daemon>) {
+pub(super) async fn serve(listener: Listener, daemon: Arc<Daemon>) {
     let places = Arc::new(Semaphore::new(MAX_CONNECTIONS));
     while let Ok(place) = Arc::clone(&places).acquire_owned().await {
-        let (socket, _) = next_socket(&listener).await;
+        let (accepted, _) = listener.next().await;
+        let Some(socket) = accepted.attach() else { continue };
         let daemon = Arc::clone(&daemon);
         let service = service_fn(move |request| {
             std::future::ready(Ok::<_, Infallible>(respond(&daemon, &request)))
@@ -65,7 +66,7 @@ fn respond(daemon: &Daemon, request: &Request<Incoming>) -> Response<String> {
             let format = preferred_format(accept.unwrap_or_default());
             (StatusCode::OK, format.content_type(), daemon.metrics.render(format))
         }
-        "/readyz" if daemon.draining.is_cancelled() => {
+        "/readyz" if daemon.unready.is_cancelled() => {
             text(StatusCode::SERVICE_UNAVAILABLE, "draining")
         }
         "/healthz" | "/readyz" => text(StatusCode::OK, "ok"),

@@ -14,7 +14,6 @@ use tokio::{
     time::{sleep, sleep_until, timeout},
 };
 use tonic::Status;
-use tracing::Instrument;
 
 use super::{
     daemon::Daemon,
@@ -125,7 +124,7 @@ impl Calls {
         let ending = match &admitted {
             Err(failure) => Err(Failure::clone(failure).into()),
             Ok((route, pass)) => {
-                let (deadline, span) = (record.deadline(), record.span());
+                let deadline = record.deadline();
                 let relay = self.relay(route, pass, &head.headers, start, output, &mut record);
                 tokio::select! {
                     biased;
@@ -133,7 +132,7 @@ impl Calls {
                     status = passed(deadline) => Err(status.into()),
                     failure = pass.lost() => Err(failure.into()),
                     () = daemon.closing.cancelled() => Err(Failure::shutting_down().into()),
-                    ending = relay.instrument(span) => ending,
+                    ending = relay => ending,
                 }
             }
         };
@@ -180,6 +179,7 @@ impl Calls {
             daemon: Arc::clone(&self.daemon),
             account: account.clone(),
             activity: activity.clone(),
+            label: record.label(),
         };
         let mut replies = while_wanted(output, start(route, caller, reading)).await??;
         output.begin()?;

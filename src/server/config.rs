@@ -4,31 +4,26 @@ use std::{num::NonZero, path::PathBuf, thread, time::Duration};
 
 use clap::{Args, builder::RangedU64ValueParser};
 
-use super::policy::Origin;
+use super::origin::Origin;
 use crate::{pool::Admission, solver::InstructionSet};
 
 #[derive(Clone, Debug, Args)]
 pub(crate) struct Config {
-    /// Where to serve gRPC; port 0 picks a free one
-    #[arg(
-        long,
-        env = "SUDOKUD_LISTEN",
-        value_name = "HOST:PORT",
-        default_value = "127.0.0.1:50051"
-    )]
+    /// Where to serve gRPC: HOST:PORT, where port 0 picks a free one, or unix:PATH
+    #[arg(long, env = "SUDOKUD_LISTEN", value_name = "ADDRESS", default_value = "127.0.0.1:50051")]
     pub listen: String,
 
     /// Where to serve /metrics, /healthz and /readyz, or "off"
     #[arg(
         long,
         env = "SUDOKUD_METRICS_LISTEN",
-        value_name = "HOST:PORT",
+        value_name = "ADDRESS",
         default_value = "127.0.0.1:9464"
     )]
     pub metrics_listen: String,
 
     /// Where to serve JSON, gRPC-Web and the console, or "off"
-    #[arg(long, env = "SUDOKUD_HTTP_LISTEN", value_name = "HOST:PORT", default_value = "off")]
+    #[arg(long, env = "SUDOKUD_HTTP_LISTEN", value_name = "ADDRESS", default_value = "off")]
     pub http_listen: String,
 
     /// Let pages from this origin, such as https://app.example.com, call --http-listen; may repeat
@@ -109,7 +104,15 @@ pub(crate) struct Limits {
     #[arg(long, env = "SUDOKUD_STALL_TIMEOUT", value_name = "TIME", default_value = "60s", value_parser = time)]
     pub stall_timeout: Duration,
 
-    /// After SIGTERM or SIGINT, cut short the calls that are still open after this long
+    /// Have each connection's client reconnect after about this long; open calls run on [default: off]
+    #[arg(long, env = "SUDOKUD_MAX_CONNECTION_AGE", value_name = "TIME", value_parser = time)]
+    pub max_connection_age: Option<Duration>,
+
+    /// After SIGTERM or SIGINT, report not ready but go on serving for this long, and then drain
+    #[arg(long, env = "SUDOKUD_SHUTDOWN_DELAY", value_name = "TIME", default_value = "0s", value_parser = time_or_zero)]
+    pub shutdown_delay: Duration,
+
+    /// In the drain, cut short the calls that are still open after this long
     #[arg(long, env = "SUDOKUD_DRAIN_TIMEOUT", value_name = "TIME", default_value = "10s", value_parser = time)]
     pub drain_timeout: Duration,
 
@@ -174,7 +177,18 @@ fn count(least: u64, most: u64) -> RangedU64ValueParser<usize> {
 }
 
 fn time(text: &str) -> Result<Duration, String> {
+    time_from(Duration::from_millis(1), text)
+}
+
+fn time_or_zero(text: &str) -> Result<Duration, String> {
+    time_from(Duration::ZERO, text)
+}
+
+fn time_from(least: Duration, text: &str) -> Result<Duration, String> {
     let time = humantime::parse_duration(text).map_err(|error| error.to_string())?;
-    let allowed = Duration::from_millis(1)..=Limits::LONGEST;
-    allowed.contains(&time).then_some(time).ok_or_else(|| "must be from 1ms to 49days".to_owned())
+    if (least..=Limits::LONGEST).contains(&time) {
+        Ok(time)
+    } else {
+        Err(format!("must be from {} to 49days", humantime::format_duration(least)))
+    }
 }

@@ -1,20 +1,22 @@
 //! The daemon's connections, from their sockets to their calls.
 
-use std::{io::ErrorKind, sync::Arc};
-
-use tokio::{
-    io::{AsyncRead, AsyncWrite},
-    net::{TcpListener, TcpStream},
-    time::timeout,
+use std::{
+    future::pending,
+    hash::{BuildHasher, RandomState},
+    io::ErrorKind,
+    sync::Arc,
+    time::Duration,
 };
-use tokio_util::task::TaskTracker;
+
+use tokio::time::{Instant, sleep_until, timeout};
 
 use super::{
     call::{Arrival, Calls},
     daemon::Daemon,
     policy::{Origins, Visit},
     sizing::CONNECTION_BYTES,
-    transport::{Gather, Settings, next_socket},
+    threads::ServingThreads,
+    transport::{Accepted, Gather, Listener, Peer, Settings, Socket},
     web::Web,
 };
 use crate::metrics::Rejection;
@@ -40,85 +42,80 @@ impl Port {
 pub(super) struct Connections {
     pub daemon: Arc<Daemon>,
     calls: Arc<Calls>,
-    open: TaskTracker,
 }
 
 impl Connections {
     pub fn new(daemon: Arc<Daemon>) -> Self {
-        Self { calls: Calls::new(Arc::clone(&daemon)), daemon, open: TaskTracker::new() }
+        Self { calls: Calls::new(Arc::clone(&daemon)), daemon }
     }
 
-    /// Serves each connection on a task of its own, until the drain closes the listener.
-    pub async fn accept(self, listener: TcpListener, port: Port) {
+    /// Hands each connection to one of `threads`, until the drain closes the listener.
+    pub async fn accept(self, listener: Listener, port: Port, threads: Arc<ServingThreads>) {
         let draining = &self.daemon.draining;
-        while let Some((socket, peer)) = draining.run_until_cancelled(next_socket(&listener)).await
-        {
-            let (this, visit) = (self.clone(), Arc::new(self.daemon.gate.visit(Some(peer))));
-            let port = port.clone();
-            self.open.spawn(async move {
-                let Daemon { metrics, memory, .. } = &*this.daemon;
-                let _memory = memory.set_aside(CONNECTION_BYTES);
-                metrics.open_connections.inc();
-                tokio::select! {
-                    () = this.shake_hands(socket, port, &visit) => {}
-                    () = visit.overstayed(|reason| metrics.reject(reason)) => {}
-                }
-                metrics.open_connections.dec();
-            });
+        while let Some((accepted, peer)) = draining.run_until_cancelled(listener.next()).await {
+            let visit = Arc::new(self.daemon.gate.visit(peer));
+            threads.spawn(self.clone().serve_accepted(accepted, port.clone(), visit));
         }
     }
 
-    /// Serves a connection that comes from no socket.
-    pub async fn serve_in_process(self, io: impl AsyncRead + AsyncWrite + Unpin) {
-        self.serve_grpc(io, &Arc::new(self.daemon.gate.visit(None))).await;
+    /// Serves a connection that comes from no listener.
+    pub async fn serve_in_process(self, pipe: Socket) {
+        self.serve_grpc(pipe, &Arc::new(self.daemon.gate.visit(Peer::InProcess)), None).await;
     }
 
-    /// Resolves when no connection is open. Call it only in the drain.
-    pub async fn closed(&self) {
-        self.open.close();
-        self.open.wait().await;
+    async fn serve_accepted(self, accepted: Accepted, port: Port, visit: Arc<Visit>) {
+        let Some(socket) = accepted.attach() else { return };
+        let Daemon { metrics, memory, .. } = &*self.daemon;
+        let _memory = memory.set_aside(CONNECTION_BYTES);
+        metrics.open_connections.inc();
+        tokio::select! {
+            () = self.serve(socket, port, &visit) => {}
+            () = visit.overstayed(|reason| metrics.reject(reason)) => {}
+        }
+        // Whoever sees the gauge fall must find the place free.
+        drop(visit);
+        metrics.open_connections.dec();
     }
 
-    async fn shake_hands(&self, socket: TcpStream, port: Port, visit: &Arc<Visit>) {
-        let Some(tls) = self.daemon.tls(port.protocols()) else {
-            return self.serve(socket, port, visit).await;
-        };
+    async fn serve(&self, socket: Socket, port: Port, visit: &Arc<Visit>) {
+        let Some(socket) = self.shake_hands(socket, &port, visit).await else { return };
+        let age = self.daemon.limits.max_connection_age;
+        let retirement = age.map(|age| Instant::now() + with_jitter(age));
+        match port {
+            Port::Grpc => self.serve_grpc(Box::new(Gather::new(socket)), visit, retirement).await,
+            Port::Http(origins) => {
+                let web = Web::new(Arc::clone(&self.calls), Arc::clone(visit), origins);
+                // Boxed, so that a gRPC connection's task has no room to keep for it.
+                Box::pin(web.serve(socket, self.go_away(visit), retirement)).await;
+            }
+        }
+    }
+
+    /// The socket behind TLS, if the daemon has that, or none if the handshake fails.
+    async fn shake_hands(&self, socket: Socket, port: &Port, visit: &Visit) -> Option<Socket> {
+        let Some(tls) = self.daemon.tls(port.protocols()) else { return Some(socket) };
         let cause = match timeout(self.daemon.limits.handshake_timeout, tls.accept(socket)).await {
             Ok(Ok(socket)) => {
                 if let Some([certificate, ..]) = socket.get_ref().1.peer_certificates() {
                     visit.certify(certificate);
                 }
-                return self.serve(socket, port, visit).await;
+                return Some(Box::new(socket));
             }
             // A load balancer's TCP check connects and leaves.
-            Ok(Err(error)) if error.kind() == ErrorKind::UnexpectedEof => return,
+            Ok(Err(error)) if error.kind() == ErrorKind::UnexpectedEof => return None,
             Ok(Err(error)) => error.to_string(),
             Err(_) => "timed out (--handshake-timeout)".to_owned(),
         };
         self.daemon.metrics.reject(Rejection::TlsHandshake);
-        tracing::warn!(
-            peer = visit.peer.map(tracing::field::display),
-            cause,
-            "TLS handshake failed"
-        );
-    }
-
-    async fn serve(&self, io: impl AsyncRead + AsyncWrite + Unpin, port: Port, visit: &Arc<Visit>) {
-        match port {
-            Port::Grpc => self.serve_grpc(Gather::new(io), visit).await,
-            Port::Http(origins) => {
-                let web = Web { calls: Arc::clone(&self.calls), origins, visit: Arc::clone(visit) };
-                // Boxed, so that a gRPC connection's task has no room to keep for it.
-                Box::pin(web.serve(io, self.go_away(visit))).await;
-            }
-        }
+        tracing::warn!(peer = %visit.peer, cause, "TLS handshake failed");
+        None
     }
 
     async fn go_away(&self, visit: &Visit) {
         self.daemon.draining.run_until_cancelled(visit.asked_to_leave()).await;
     }
 
-    async fn serve_grpc(&self, io: impl AsyncRead + AsyncWrite + Unpin, visit: &Arc<Visit>) {
+    async fn serve_grpc(&self, socket: Socket, visit: &Arc<Visit>, retirement: Option<Instant>) {
         let Daemon { limits, sizing, gate, .. } = &*self.daemon;
         let settings = Settings {
             stream_window: sizing.stream_window,
@@ -131,6 +128,38 @@ impl Connections {
             let arrival = Arrival { visit: Arc::clone(visit), head, inbox, outbox };
             tokio::spawn(Arc::clone(&self.calls).serve(arrival));
         };
-        settings.serve(io, visit.peer, self.go_away(visit), start).await;
+        let retired = async {
+            match retirement {
+                Some(moment) => sleep_until(moment).await,
+                None => pending().await,
+            }
+        };
+        let go_away = async {
+            tokio::select! {
+                () = self.go_away(visit) => {}
+                () = retired => {}
+            }
+        };
+        settings.serve(socket, visit.peer, go_away, start).await;
+    }
+}
+
+/// Up to a tenth more or less, so that connections that came together do not return together.
+fn with_jitter(age: Duration) -> Duration {
+    let thousandths = 900 + RandomState::new().hash_one(()) % 201;
+    age * thousandths as u32 / 1000
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+
+    #[test]
+    fn ages_are_spread_within_a_tenth_of_the_flag() {
+        let age = |_| with_jitter(Duration::from_secs(1)).as_millis();
+        let ages: BTreeSet<_> = (0..1000).map(age).collect();
+        assert!(ages.len() > 100 && ages.iter().all(|age| (900..=1100).contains(age)), "{ages:?}");
     }
 }

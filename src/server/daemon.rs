@@ -1,6 +1,7 @@
 //! What every call shares.
 
 use std::{
+    io,
     sync::{Arc, Mutex},
     time::Instant,
 };
@@ -10,7 +11,6 @@ use tokio_util::sync::CancellationToken;
 use tonic::Status;
 
 use super::{
-    StartError,
     config::{Engine, Limits, Security},
     policy::{FileError, Gate, Tls},
     sizing::Sizing,
@@ -21,6 +21,17 @@ use crate::{
     solver::{InstructionSet, Solver},
     wire::{Settings, proto},
 };
+
+/// Why the daemon cannot start.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum StartError {
+    #[error("cannot listen on {address} ({flag}): {source}")]
+    Listen { flag: &'static str, address: String, source: io::Error },
+    #[error(transparent)]
+    File(#[from] FileError),
+    #[error("cannot start the threads (--workers): {0}")]
+    Workers(io::Error),
+}
 
 pub(super) struct Daemon {
     pub limits: Limits,
@@ -33,6 +44,8 @@ pub(super) struct Daemon {
     pub gate: Gate,
     pub metrics: Arc<Metrics>,
     pub started: Instant,
+    /// Cancelled at the signal to stop. Health checks then fail, while calls are still served.
+    pub unready: CancellationToken,
     /// Cancelled when intake stops. Streams then answer what they took, and end UNAVAILABLE.
     pub draining: CancellationToken,
     /// Cancelled when the drain is over. Calls that are still open then end at once.
@@ -69,6 +82,7 @@ impl Daemon {
             ),
             metrics: Arc::new(metrics),
             started: Instant::now(),
+            unready: CancellationToken::new(),
             draining,
             closing: CancellationToken::new(),
             security,

@@ -39,6 +39,7 @@ impl Embedded {
         // Its only client is its own user, who may wait as long, or page as slowly, as they like.
         (limits.max_timeout, limits.stall_timeout, limits.keepalive) =
             (Limits::LONGEST, Limits::LONGEST, Limits::LONGEST);
+        limits.max_connection_age = None;
         let daemon = Daemon::start(&engine, limits, Security::default());
         daemon.map(Connections::new).map(Self).map_err(|error| error.to_string())
     }
@@ -47,7 +48,7 @@ impl Embedded {
         let connections = self.0.clone();
         let connect = tower::service_fn(move |_| {
             let (ours, theirs) = tokio::io::duplex(PIPE_BYTES);
-            tokio::spawn(connections.clone().serve_in_process(theirs));
+            tokio::spawn(connections.clone().serve_in_process(Box::new(theirs)));
             std::future::ready(Ok::<_, Infallible>(TokioIo::new(ours)))
         });
         Endpoint::from_static("http://embedded")

@@ -11,57 +11,53 @@ mod connections;
 mod daemon;
 mod embedded;
 mod operations;
+mod origin;
 mod policy;
 mod sizing;
 mod stream;
 #[cfg(test)]
 mod tests;
+mod threads;
 mod transport;
 mod web;
 
-use std::{io, net::SocketAddr, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
-use tokio::{net::TcpListener, task::JoinSet, time::timeout};
+use tokio::{task::JoinSet, time::timeout};
 
 pub(crate) use self::{config::Config, embedded::Embedded};
 use self::{
     connections::{Connections, Port},
-    daemon::Daemon,
-    policy::{FileError, Origin, Origins},
+    daemon::{Daemon, StartError},
+    origin::Origin,
+    policy::Origins,
+    threads::ServingThreads,
+    transport::Listener,
 };
 
 /// The time that clients get to answer the drain's GOAWAY, and again to read the last frames.
 const FLUSH_TIME: Duration = Duration::from_millis(500);
 
-/// Why the daemon cannot start.
-#[derive(Debug, thiserror::Error)]
-pub(crate) enum StartError {
-    #[error("cannot listen on {address} ({flag}): {source}")]
-    Listen { flag: &'static str, address: String, source: io::Error },
-    #[error(transparent)]
-    File(#[from] FileError),
-    #[error("cannot start the worker threads: {0}")]
-    Workers(io::Error),
-}
-
 /// A daemon that has its sockets and has yet to serve.
 pub(crate) struct Server {
     daemon: Arc<Daemon>,
-    listener: TcpListener,
-    admin: Option<TcpListener>,
-    http: Option<TcpListener>,
+    threads: Arc<ServingThreads>,
+    listener: Listener,
+    admin: Option<Listener>,
+    http: Option<Listener>,
     allowed_origins: Vec<Origin>,
 }
 
 impl Server {
     pub async fn bind(config: &Config) -> Result<Self, StartError> {
         let daemon = Daemon::start(&config.engine, config.limits, config.security.clone())?;
+        let threads = ServingThreads::start(daemon.pool.workers()).map_err(StartError::Workers)?;
         let listener = listen("--listen", &config.listen).await?;
         let admin = listen_unless_off("--metrics-listen", &config.metrics_listen).await?;
         let http = listen_unless_off("--http-listen", &config.http_listen).await?;
 
         let is_protected = config.security.tls_cert.is_some() || daemon.gate.needs_token();
-        if !is_protected && !http.iter().chain([&listener]).all(is_loopback) {
+        if !is_protected && !http.iter().chain([&listener]).all(Listener::is_local) {
             tracing::warn!(
                 "listening beyond loopback with no TLS and no token, so anyone who can connect may \
                  use this daemon: see --tls-cert, --tls-client-ca and --token-file"
@@ -75,11 +71,7 @@ impl Server {
             tracing::warn!(max_connections, max_streams, "lowering limits to fit --max-memory");
         }
         let allowed_origins = config.http_allow_origin.clone();
-        Ok(Self { daemon, listener, admin, http, allowed_origins })
-    }
-
-    pub fn address(&self) -> Option<SocketAddr> {
-        self.listener.local_addr().ok()
+        Ok(Self { daemon, threads, listener, admin, http, allowed_origins })
     }
 
     /// A way to have the daemon read its certificates and tokens again. It blocks on the files.
@@ -88,17 +80,17 @@ impl Server {
         move || daemon.reload()
     }
 
-    /// Serves until `stop` resolves, and then drains. The drain ends early if it resolves again.
+    /// Serves until `stop` resolves, and for the shutdown delay, and then drains. Each time that
+    /// `stop` resolves again, it ends one of those waits early.
+    ///
+    /// This thread accepts connections and serves the metrics port, so no load holds up either.
     pub async fn run(self, mut stop: impl AsyncFnMut()) {
-        let address = self.address();
-        let Self { daemon, listener, admin, http, allowed_origins } = self;
+        let Self { daemon, threads, listener, admin, http, allowed_origins } = self;
         let connections = Connections::new(Arc::clone(&daemon));
-        let [metrics_address, http_address] =
-            [&admin, &http].map(|listener| listener.as_ref()?.local_addr().ok());
         tracing::info!(
-            address = address.map(tracing::field::display),
-            metrics_address = metrics_address.map(tracing::field::display),
-            http_address = http_address.map(tracing::field::display),
+            address = %listener,
+            metrics_address = admin.as_ref().map(tracing::field::display),
+            http_address = http.as_ref().map(tracing::field::display),
             workers = daemon.pool.workers(),
             max_memory = %bytesize::ByteSize(daemon.sizing.memory as u64),
             instruction_set = %daemon.instruction_set,
@@ -108,50 +100,59 @@ impl Server {
         // The metrics port stays open through the drain, so that health checks can see it.
         let admin = admin.map(|admin| tokio::spawn(admin::serve(admin, Arc::clone(&daemon))));
         let mut accepting = JoinSet::new();
-        accepting.spawn(connections.clone().accept(listener, Port::Grpc));
+        accepting.spawn(connections.clone().accept(listener, Port::Grpc, Arc::clone(&threads)));
         if let Some(http) = http {
-            let origins = Origins::new(allowed_origins, is_loopback(&http));
-            accepting.spawn(connections.clone().accept(http, Port::Http(Arc::new(origins))));
+            let origins = Origins::new(allowed_origins, http.is_local());
+            let port = Port::Http(Arc::new(origins));
+            accepting.spawn(connections.accept(http, port, Arc::clone(&threads)));
         }
         stop().await;
 
-        let allowed = daemon.limits.drain_timeout;
+        daemon.unready.cancel();
+        let delay = daemon.limits.shutdown_delay;
+        if !delay.is_zero() {
+            tracing::info!(delay = %humantime::format_duration(delay), "not ready, and still serving");
+            let _ = timeout(delay, stop()).await;
+        }
         daemon.draining.cancel();
         while accepting.join_next().await.is_some() {}
-        tracing::info!(timeout = %humantime::format_duration(allowed), "draining");
-        let drain = async {
-            // Until a client has seen the GOAWAY, its calls may still arrive.
-            let _ = timeout(FLUSH_TIME.min(allowed / 2), connections.closed()).await;
-            daemon.gate.emptied().await;
-        };
-        let drained = tokio::select! {
-            drained = timeout(allowed, drain) => drained.is_ok(),
-            () = stop() => false,
-        };
-        if !drained {
-            tracing::warn!("cutting short the calls that are still open");
-        }
-        daemon.closing.cancel();
-        let _ = timeout(FLUSH_TIME, connections.closed()).await;
+        drain(&daemon, &threads, stop()).await;
         if let Some(admin) = admin {
             admin.abort();
         }
+        drop(threads);
         tracing::info!("stopped");
     }
 }
 
-async fn listen(flag: &'static str, address: &str) -> Result<TcpListener, StartError> {
+/// Lets the open calls end, until the drain's timeout or until `hurry` resolves.
+async fn drain(daemon: &Daemon, threads: &ServingThreads, hurry: impl Future<Output = ()>) {
+    let allowed = daemon.limits.drain_timeout;
+    tracing::info!(timeout = %humantime::format_duration(allowed), "draining");
+    let emptied = async {
+        // Until a client has seen the GOAWAY, its calls may still arrive.
+        let _ = timeout(FLUSH_TIME.min(allowed / 2), threads.emptied()).await;
+        daemon.gate.emptied().await;
+    };
+    let drained = tokio::select! {
+        drained = timeout(allowed, emptied) => drained.is_ok(),
+        () = hurry => false,
+    };
+    if !drained {
+        tracing::warn!("cutting short the calls that are still open");
+    }
+    daemon.closing.cancel();
+    let _ = timeout(FLUSH_TIME, threads.emptied()).await;
+}
+
+async fn listen(flag: &'static str, address: &str) -> Result<Listener, StartError> {
     let failed = |source| StartError::Listen { flag, address: address.to_owned(), source };
-    TcpListener::bind(address).await.map_err(failed)
+    Listener::bind(address).await.map_err(failed)
 }
 
 async fn listen_unless_off(
     flag: &'static str,
     address: &str,
-) -> Result<Option<TcpListener>, StartError> {
+) -> Result<Option<Listener>, StartError> {
     if address == "off" { Ok(None) } else { listen(flag, address).await.map(Some) }
-}
-
-fn is_loopback(listener: &TcpListener) -> bool {
-    listener.local_addr().is_ok_and(|at| at.ip().to_canonical().is_loopback())
 }

@@ -1,10 +1,11 @@
 //! The real binary, serving on ports that it picked.
 
 use std::{
+    fs,
     io::{BufRead, BufReader, Read, Write},
-    net::TcpStream,
+    net::{SocketAddr, TcpStream},
     process::{Child, Command, ExitStatus, Stdio},
-    sync::{Arc, Mutex},
+    sync::{Arc, Mutex, mpsc},
     thread::{self, JoinHandle},
     time::{Duration, Instant},
 };
@@ -14,19 +15,38 @@ use tonic::transport::{Channel, Endpoint};
 
 use super::BINARY;
 
+/// Longer than anything takes that is bound to happen.
+pub const PATIENCE: Duration = Duration::from_secs(30);
+
+/// A test's daemon is killed at this age, so that whatever waits for it fails and does not hang.
+/// The benchmarks, which are built without debug assertions, keep theirs.
+const LIFETIME: Duration =
+    if cfg!(debug_assertions) { Duration::from_secs(600) } else { Duration::MAX };
+
 /// Waits for something that is bound to happen, however busy the machine is.
 pub async fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
     let start = Instant::now();
     while !holds() {
-        assert!(start.elapsed() < Duration::from_secs(30), "gave up waiting until {what}");
-        tokio::time::sleep(Duration::from_millis(10)).await;
+        assert!(start.elapsed() < PATIENCE, "gave up waiting until {what}");
+        // A look at the metrics takes the daemon milliseconds, so a long wait looks less often.
+        tokio::time::sleep(Duration::from_millis(5) + start.elapsed() / 8).await;
+    }
+}
+
+fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !holds() {
+        assert!(start.elapsed() < PATIENCE, "gave up waiting until {what}");
+        thread::sleep(Duration::from_millis(2));
     }
 }
 
 /// Killed when dropped.
 pub struct Daemon {
-    child: Child,
-    /// `HOST:PORT` of gRPC.
+    child: Arc<Mutex<Child>>,
+    /// Dropping this ends the thread that enforces [`LIFETIME`].
+    _watchdog: mpsc::Sender<()>,
+    /// `HOST:PORT` of gRPC, or `unix:PATH`.
     pub address: String,
     /// `HOST:PORT` of `/metrics`.
     pub metrics_address: String,
@@ -57,6 +77,12 @@ impl Daemon {
         }
         let mut child = command.stderr(Stdio::piped()).spawn().expect("the daemon starts");
         let mut lines = BufReader::new(child.stderr.take().unwrap()).lines().map_while(Result::ok);
+        let (child, (_watchdog, dropped)) = (Arc::new(Mutex::new(child)), mpsc::channel());
+        let watched = Arc::clone(&child);
+        thread::spawn(move || {
+            let _ = dropped.recv_timeout(LIFETIME);
+            let _ = watched.lock().unwrap().kill();
+        });
 
         let mut log = String::new();
         let listening = lines.find(|line| {
@@ -66,7 +92,7 @@ impl Daemon {
         let listening = listening.unwrap_or_else(|| panic!("the daemon exited:\n{log}"));
         let mut addresses = listening
             .split(['"', ' ', '='])
-            .filter(|word| word.parse::<std::net::SocketAddr>().is_ok());
+            .filter(|word| word.starts_with("unix:") || word.parse::<SocketAddr>().is_ok());
         let [address, metrics_address] = [(); 2].map(|()| addresses.next().unwrap().to_owned());
         let http_address = addresses.next().map(str::to_owned);
 
@@ -75,11 +101,12 @@ impl Daemon {
         let log_reader = thread::spawn(move || {
             lines.for_each(|line| *kept.lock().unwrap() += &format!("{line}\n"))
         });
-        Self { child, address, metrics_address, http_address, log, log_reader: Some(log_reader) }
+        let log_reader = Some(log_reader);
+        Self { child, _watchdog, address, metrics_address, http_address, log, log_reader }
     }
 
     pub fn pid(&self) -> u32 {
-        self.child.id()
+        self.child.lock().unwrap().id()
     }
 
     pub fn url(&self) -> String {
@@ -105,6 +132,7 @@ impl Daemon {
     /// The whole HTTP response from a path on the metrics port.
     pub fn get(&self, path: &str) -> String {
         let mut socket = TcpStream::connect(&self.metrics_address).unwrap();
+        socket.set_read_timeout(Some(PATIENCE)).unwrap();
         write!(socket, "GET {path} HTTP/1.0\r\n\r\n").unwrap();
         let mut response = String::new();
         socket.read_to_string(&mut response).unwrap();
@@ -139,7 +167,7 @@ impl Daemon {
 
     /// The most memory that has been resident, in mebibytes. Only Linux has this figure.
     pub fn peak_memory(&self) -> f64 {
-        let status = std::fs::read_to_string(format!("/proc/{}/status", self.pid())).unwrap();
+        let status = fs::read_to_string(format!("/proc/{}/status", self.pid())).unwrap();
         let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
         line.trim_end_matches("kB").trim().parse::<f64>().unwrap() / 1024.0
     }
@@ -153,20 +181,30 @@ impl Daemon {
     pub fn signal(&self, name: &str) {
         let kill = format!("kill -{name} {}", self.pid());
         assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        // Each thread stops in its own time, which Linux shows.
+        let is_running = |task: fs::DirEntry| {
+            fs::read_to_string(task.path().join("stat")).is_ok_and(|stat| !stat.contains(") T "))
+        };
+        let tasks = || fs::read_dir(format!("/proc/{}/task", self.pid())).into_iter().flatten();
+        if name == "STOP" {
+            wait_until("the daemon stops", || !tasks().flatten().any(is_running));
+        }
     }
 
     /// Waits for the daemon to exit, and for the end of its log.
     pub fn wait(&mut self) -> ExitStatus {
         if let Some(reader) = self.log_reader.take() {
+            wait_until("the daemon exits", || reader.is_finished());
             reader.join().unwrap();
         }
-        self.child.wait().unwrap()
+        self.child.lock().unwrap().wait().unwrap()
     }
 }
 
 impl Drop for Daemon {
     fn drop(&mut self) {
-        let _ = self.child.kill();
-        let _ = self.child.wait();
+        let mut child = self.child.lock().unwrap();
+        let _ = child.kill();
+        let _ = child.wait();
     }
 }

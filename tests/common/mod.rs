@@ -11,7 +11,7 @@ pub mod steps;
 
 use std::{env, path::PathBuf};
 
-pub use daemon::{Daemon, eventually};
+pub use daemon::{Daemon, PATIENCE, eventually};
 
 /// The binary under test.
 pub const BINARY: &str = env!("CARGO_BIN_EXE_sudokud");

@@ -134,6 +134,28 @@ async fn tokens_in_the_file_shut_out_all_but_their_holders_and_the_certificates_
 }
 
 #[tokio::test]
+async fn a_certificates_dns_name_matches_in_any_case_and_its_common_name_only_exactly() {
+    let secrets = Secrets::new();
+    let cases = [
+        ("client.EXAMPLE", "nobody", "first"),
+        ("client.example", "client.Example", "second"),
+        ("CLIENT", "nobody", "other"),
+    ];
+    for (first, second, expected) in cases {
+        let list = format!(
+            "[[client]]\nname = 'first'\ncertificate = '{first}'\n\
+             [[client]]\nname = 'second'\ncertificate = '{second}'"
+        );
+        fs::write(secrets.path("clients.toml"), list).unwrap();
+        let flags = "--tls-client-ca=ca.pem --clients-file=clients.toml";
+        let daemon = Daemon::spawn(&mut secrets.command(&format!("{SERVE_TLS} {flags}")));
+        solve_as(secrets.channel(&daemon, Some("client")), "", "").await.unwrap();
+        let label = format!("client=\"{expected}\"");
+        assert_eq!(daemon.metric("sudokud_client_boards_total", &[&label]), 1.0, "{first}");
+    }
+}
+
+#[tokio::test]
 async fn a_token_and_a_certificate_are_rotated_under_load_with_no_failed_call() {
     let secrets = Arc::new(Secrets::new());
     let list = |tokens| {
@@ -233,11 +255,8 @@ fn a_bad_clients_file_is_named_with_its_line_and_none_of_its_tokens() {
         ("certificate = 'c'", "line 3: a certificate needs --tls-client-ca"),
     ] {
         fs::write(secrets.path("clients.toml"), format!("[[client]]\nname = 'a'\n{rest}")).unwrap();
-        let output = secrets
-            .command("serve --listen=127.0.0.1:0 --metrics-listen=off --clients-file=clients.toml")
-            .output()
-            .unwrap();
-        assert!(!String::from_utf8_lossy(&output.stderr).contains("hush"), "{output:?}");
-        assert_one_line_failure(output, &["clients.toml (--clients-file)", words]);
+        let mut serve = secrets.command("serve --clients-file=clients.toml");
+        let line = assert_cannot_start(&mut serve, &["clients.toml (--clients-file)", words]);
+        assert!(!line.contains("hush"), "{line}");
     }
 }

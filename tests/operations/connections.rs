@@ -1,11 +1,6 @@
 //! Connections that are too many, silent or abusive.
 
-use std::{
-    io::{Read, Write},
-    net::TcpStream,
-    process::Command,
-    time::{Duration, Instant},
-};
+use std::{io::Write, net::TcpStream, process::Command, time::Instant};
 
 use sudokud::proto::{GetStatusRequest, SolveOptions};
 use tonic::Code;
@@ -18,48 +13,9 @@ use crate::{
         eventually,
         raw::{Connection, framed},
     },
+    frames::*,
     support::*,
 };
-
-const DATA: u8 = 0;
-const HEADERS: u8 = 1;
-const RST_STREAM: u8 = 3;
-const SETTINGS: u8 = 4;
-const PING: u8 = 6;
-const GOAWAY: u8 = 7;
-
-fn frame(kind: u8, flags: u8, stream: u32, payload: &[u8]) -> Vec<u8> {
-    [&(payload.len() as u32).to_be_bytes()[1..], &[kind, flags], &stream.to_be_bytes(), payload]
-        .concat()
-}
-
-/// A connection that has begun HTTP/2, and will answer nothing.
-fn mute_socket(daemon: &Daemon) -> TcpStream {
-    let mut socket = TcpStream::connect(&daemon.address).unwrap();
-    socket
-        .write_all(
-            &[&b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"[..], &frame(SETTINGS, 0, 0, &[])].concat(),
-        )
-        .unwrap();
-    socket
-}
-
-/// The kind of the next frame, or none if the daemon closes the socket.
-fn next_frame(socket: &mut TcpStream) -> Option<u8> {
-    socket.set_read_timeout(Some(Duration::from_secs(30))).unwrap();
-    let mut read = |count: u32| {
-        let mut bytes = Vec::new();
-        socket.take(count.into()).read_to_end(&mut bytes).expect("the daemon goes on or closes");
-        bytes
-    };
-    let [a, b, c, kind, ..] = read(9)[..] else { return None };
-    read(u32::from_be_bytes([0, a, b, c]));
-    Some(kind)
-}
-
-fn frames_until_closed(mut socket: TcpStream) -> Vec<u8> {
-    std::iter::from_fn(|| next_frame(&mut socket)).collect()
-}
 
 #[tokio::test]
 async fn a_connection_over_the_limit_is_told_so_and_gets_in_when_there_is_room() {
@@ -92,52 +48,67 @@ async fn a_peer_that_never_speaks_is_dropped() {
 }
 
 #[tokio::test]
-async fn a_peer_that_ignores_pings_is_dropped_and_one_that_answers_is_kept() {
+async fn a_peer_that_ignores_pings_is_dropped() {
     let daemon = Daemon::start(&["--keepalive=50ms"]);
     assert!(frames_until_closed(mute_socket(&daemon)).contains(&PING));
     until_logged(&daemon, "--keepalive").await;
+}
 
-    // On a busy machine an answer may be late for a short interval.
-    for doublings in 0..8 {
-        let daemon = Daemon::start(&[&format!("--keepalive={}ms", 100 << doublings)]);
-        let connection = Connection::open(&daemon).await;
-        let mut stream = connection.batch(&messages(&[EASY])).await;
-        tokio::time::sleep(Duration::from_millis(300 << doublings)).await;
-        stream.end();
-        if stream.results().await.1.is_ok() {
-            return;
+#[test]
+fn a_peer_that_answers_a_ping_is_kept_until_the_next() {
+    let daemon = Daemon::start(&["--keepalive=3s"]);
+    let mut socket = mute_socket(&daemon);
+    answer_next_ping(&mut socket);
+    until_frame(&mut socket, PING);
+}
+
+#[test]
+fn an_old_connection_gets_a_goaway_and_ends_only_with_its_last_call() {
+    let daemon = Daemon::start(&["--max-connection-age=1ms"]);
+    let mut socket = mute_socket(&daemon);
+    until_frame(&mut socket, GOAWAY);
+    // This stream was on its way. The answer to the ping says that no other is.
+    socket.write_all(&start_call(1, "SolveBatch", &[])).unwrap();
+    answer_next_ping(&mut socket);
+    let (last_stream, no_error) = (1_u32.to_be_bytes(), [0; 4]);
+    assert_eq!(until_frame(&mut socket, GOAWAY), [last_stream, no_error].concat());
+
+    for flags in [0, 0, END_STREAM] {
+        socket.write_all(&frame(DATA, flags, 1, &framed(&messages(&[EASY])))).unwrap();
+        until_frame(&mut socket, DATA);
+    }
+    assert!(frames_until_closed(socket).contains(&HEADERS));
+    assert_eq!(daemon.handled("SolveBatch", "OK"), 1.0);
+}
+
+#[tokio::test]
+#[cfg(target_os = "linux")]
+async fn each_worker_has_a_thread_for_the_sockets() {
+    for workers in [1, 5] {
+        let daemon = Daemon::start(&[&format!("--workers={workers}")]);
+        let threads = std::fs::read_dir(format!("/proc/{}/task", daemon.pid())).unwrap();
+        let names = threads.flat_map(|it| std::fs::read_to_string(it.unwrap().path().join("comm")));
+        assert_eq!(names.filter(|name| name == "sockets\n").count(), workers);
+        let mut clients = Vec::new();
+        for _ in 0..workers {
+            clients.push(daemon.client().await);
+            assert_serves(clients.last_mut().unwrap()).await;
         }
     }
-    panic!("a peer that answers pings is always dropped");
 }
 
 #[tokio::test]
 async fn the_drain_says_goaway_at_its_start_and_serves_a_call_that_crosses_it() {
-    const END_HEADERS: u8 = 4;
-    const END_STREAM: u8 = 1;
     let mut daemon = Daemon::start(&["--drain-timeout=1h"]);
-    // This stream keeps the drain going.
-    let connection = Connection::open(&daemon).await;
-    let stalled = stalled_stream(&connection).await;
+    let (stalled, _connection) = hold_the_drain(&daemon).await;
     let mut mute = mute_socket(&daemon);
     until_gauge(&daemon, "open_connections", 2.0).await;
-    eventually("it stalls", || daemon.metric("sudokud_boards_total", &[]) > 0.0).await;
     daemon.signal("TERM");
-    while next_frame(&mut mute).unwrap() != GOAWAY {}
+    until_frame(&mut mute, GOAWAY);
 
-    let literal =
-        |index: &[u8], value: &str| [index, &[value.len() as u8], value.as_bytes()].concat();
-    let headers = [
-        vec![0x83, 0x86],
-        literal(&[4], "/sudoku.v1.SudokuService/Solve"),
-        literal(&[15, 16], "application/grpc"),
-    ];
     let request = framed(&solve_request(EASY, SolveOptions::default()));
-    mute.write_all(
-        &[frame(HEADERS, END_HEADERS, 1, &headers.concat()), frame(DATA, END_STREAM, 1, &request)]
-            .concat(),
-    )
-    .unwrap();
+    mute.write_all(&[start_call(1, "Solve", &[]), frame(DATA, END_STREAM, 1, &request)].concat())
+        .unwrap();
     eventually("the call is served", || daemon.handled("Solve", "OK") == 1.0).await;
 
     stalled.cancel();
@@ -147,11 +118,9 @@ async fn the_drain_says_goaway_at_its_start_and_serves_a_call_that_crosses_it() 
 #[tokio::test]
 async fn a_flood_of_resets_costs_its_sender_the_connection() {
     const POST_TO_ROOT: [u8; 3] = [0x83, 0x86, 0x84];
-    const END_HEADERS: u8 = 4;
     let daemon = Daemon::start(&[]);
     let start_and_cancel = |call: u32| {
-        let cancel = frame(RST_STREAM, 0, 2 * call + 1, &8_u32.to_be_bytes());
-        [frame(HEADERS, END_HEADERS, 2 * call + 1, &POST_TO_ROOT), cancel].concat()
+        [frame(HEADERS, END_HEADERS, 2 * call + 1, &POST_TO_ROOT), cancel(2 * call + 1)].concat()
     };
     let mut socket = mute_socket(&daemon);
     // The write fails if the daemon hangs up in the middle of it.

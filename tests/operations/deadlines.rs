@@ -1,9 +1,9 @@
 //! A deadline, a cancel and a lost connection each stop a call's work, and are counted as such.
 
-use std::time::Duration;
+use std::io::Write;
 
 use sudokud::proto::SolveResponse;
-use tonic::{Code, Request};
+use tonic::Code;
 
 use crate::{
     common::{
@@ -13,8 +13,12 @@ use crate::{
         eventually,
         raw::{Connection, framed},
     },
+    frames::{cancel, mute_socket, start_call},
     support::*,
 };
+
+/// A deadline that leaves an easy board thousands of times what it needs.
+const AFTER_THE_FIRST_RESULTS: (&str, &str) = ("grpc-timeout", "5S");
 
 #[tokio::test]
 async fn the_daemon_enforces_the_deadline_of_a_unary_call() {
@@ -31,64 +35,38 @@ async fn the_daemon_enforces_the_deadline_of_a_unary_call() {
 async fn a_deadline_still_applies_after_a_streams_first_results() {
     let daemon = Daemon::start(&[]);
     let connection = Connection::open(&daemon).await;
-    // On a busy machine a short deadline may pass before the first result.
-    for (calls, timeout) in (1..).zip(timeouts()) {
-        let mut stream = connection.call("SolveBatch", &[("grpc-timeout", &timeout)]).await;
-        stream.send(framed(&messages(&[EASY]))).await;
-        stream.send(framed(&with_options(messages(&[STALLER; 100]), for_a_minute()))).await;
-        let (results, status) = stream.results().await;
-        assert_eq!(status.unwrap_err().code(), Code::DeadlineExceeded);
-        until_idle(&daemon).await;
-        assert_eq!(daemon.handled("SolveBatch", "DeadlineExceeded"), f64::from(calls));
-        if results.len() == 1 {
-            return;
-        }
-    }
-    panic!("no result came before a deadline");
-}
-
-/// Values of `grpc-timeout` that double, from a fifth of a second to most of a minute.
-fn timeouts() -> impl Iterator<Item = String> {
-    (0..9).map(|doublings| format!("{}m", 200 << doublings))
+    let mut stream = connection.call("SolveBatch", &[AFTER_THE_FIRST_RESULTS]).await;
+    stream.send(framed(&messages(&[EASY]))).await;
+    stream.send(framed(&with_options(messages(&[STALLER]), for_a_minute()))).await;
+    let (results, status) = stream.results().await;
+    assert_eq!((results.len(), status.unwrap_err().code()), (1, Code::DeadlineExceeded));
+    until_idle(&daemon).await;
+    assert_eq!(daemon.handled("SolveBatch", "DeadlineExceeded"), 1.0);
 }
 
 #[tokio::test]
 async fn a_deadline_frees_a_stream_whose_results_go_unread() {
     let daemon = Daemon::start(&[]);
     let connection = Connection::open(&daemon).await;
-    for (calls, timeout) in (1..).zip(timeouts()) {
-        let mut stream = connection.call("SolveBatch", &[("grpc-timeout", &timeout)]).await;
-        stream.send(framed(&messages(&[EASY; 16_000]))).await;
-        let has_ended = || daemon.handled("SolveBatch", "DeadlineExceeded") == f64::from(calls);
-        eventually("the call ends", has_ended).await;
-        until_idle(&daemon).await;
-        let (results, status) = stream.results().await;
-        assert_eq!(status.unwrap_err().code(), Code::DeadlineExceeded);
-        if !results.is_empty() {
-            return;
-        }
-    }
-    panic!("no result went unread before a deadline");
+    let mut stream = connection.call("SolveBatch", &[AFTER_THE_FIRST_RESULTS]).await;
+    stream.send(framed(&messages(&[EASY; 16_000]))).await;
+    eventually("the call ends", || daemon.handled("SolveBatch", "DeadlineExceeded") == 1.0).await;
+    until_idle(&daemon).await;
+    let (results, status) = stream.results().await;
+    assert_eq!(status.unwrap_err().code(), Code::DeadlineExceeded);
+    assert!((1..16_000).contains(&results.len()));
 }
 
 #[tokio::test]
-async fn a_call_that_its_client_gives_up_is_never_counted_as_ok() {
+async fn a_call_that_its_client_gives_up_counts_as_late_only_near_its_deadline() {
     let daemon = Daemon::start(&[]);
-    let mut client = daemon.client().await;
-    let counted = || ["DeadlineExceeded", "Canceled"].map(|code| daemon.handled("Solve", code));
-    // A late arrival makes the client's cancel look early, and a later one is never seen.
-    for doublings in 0..8 {
-        let mut request = Request::new(solve_request(STALLER, for_a_minute()));
-        request.set_timeout(Duration::from_millis(200 << doublings));
-        client.solve(request).await.unwrap_err();
-        let started = || daemon.metric("grpc_server_started_total", &[]);
-        eventually("all are counted", || counted().iter().sum::<f64>() == started()).await;
-        until_idle(&daemon).await;
-        if counted()[0] > 0.0 {
-            return;
-        }
+    let mut socket = mute_socket(&daemon);
+    for (stream, timeout, code) in [(1, "20m", "DeadlineExceeded"), (3, "1H", "Canceled")] {
+        let call = start_call(stream, "Solve", &[("grpc-timeout", timeout)]);
+        socket.write_all(&[call, cancel(stream)].concat()).unwrap();
+        eventually(code, || daemon.handled("Solve", code) == 1.0).await;
     }
-    panic!("no call was counted as late");
+    assert_eq!(daemon.metric("grpc_server_handled_total", &[]), 2.0);
 }
 
 #[tokio::test]
@@ -115,8 +93,7 @@ async fn a_cancel_or_a_lost_connection_stops_the_work() {
 
 #[tokio::test]
 async fn a_cancel_with_nothing_unanswered_is_not_a_clean_end() {
-    // With several threads of I/O, a cancel can arrive while the stream is reading.
-    let daemon = Daemon::start(&["--workers=8"]);
+    let daemon = Daemon::start(&[]);
     let connection = Connection::open(&daemon).await;
     for _ in 0..200 {
         let mut stream = connection.batch(&messages(&[EASY])).await;

@@ -166,6 +166,7 @@ async fn oversize_headers_fail_their_call_alone() {
 async fn get_status_reports_the_limits_that_flags_and_variables_set() {
     let mut command = Command::new(BINARY);
     command.args(["serve", "--workers=3", "--max-streams=5", "--stall-timeout=7s"]);
+    command.arg("--max-connection-age=1h");
     let daemon =
         Daemon::spawn(command.env("SUDOKUD_MAX_STREAMS", "4").env("SUDOKUD_MAX_UNARY_CALLS", "6"));
     let status = daemon.client().await.get_status(GetStatusRequest {}).await.unwrap().into_inner();
@@ -174,5 +175,6 @@ async fn get_status_reports_the_limits_that_flags_and_variables_set() {
         [status.workers, limits.max_streams, limits.max_unary_calls, limits.stall_timeout_ms],
         [3, 5, 6, 7000]
     );
+    assert_eq!(limits.max_connection_age_ms, 3_600_000);
     assert_eq!([limits.max_boards_per_stream, limits.max_boards_in_flight], [3 * 8192, 3 * 32_768]);
 }

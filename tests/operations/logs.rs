@@ -30,13 +30,6 @@ async fn line_of_a_traced_stream(format: &str) -> String {
     daemon.log().lines().last().unwrap().to_owned()
 }
 
-/// The whole log, once the daemon has stopped.
-fn final_log(mut daemon: Daemon) -> String {
-    daemon.signal("TERM");
-    assert!(daemon.wait().success());
-    daemon.log()
-}
-
 #[tokio::test]
 async fn a_json_line_carries_the_calls_span() {
     let line: Value = serde_json::from_str(&line_of_a_traced_stream("json").await).unwrap();
@@ -63,10 +56,10 @@ async fn a_text_line_carries_the_calls_span_without_colour() {
 }
 
 #[tokio::test]
-async fn nothing_is_logged_for_a_board_and_a_unary_success_only_on_request() {
+async fn nothing_is_logged_for_a_board_and_a_routine_success_only_on_request() {
     for (filter, lines) in [
         ("info", 1),
-        ("info,sudokud=debug", 11),
+        ("info,sudokud=debug", 13),
         ("warn,sudokud::server=info,sudokud::server::transport=warn", 0),
     ] {
         let daemon = Daemon::spawn(Command::new(BINARY).arg("serve").env("RUST_LOG", filter));
@@ -74,8 +67,15 @@ async fn nothing_is_logged_for_a_board_and_a_unary_success_only_on_request() {
         for _ in 0..10 {
             assert_serves(&mut client).await;
         }
-        batch(&mut client, vec![messages(&[EASY, "nonsense"]); 500]).await;
+        batch(&mut client, vec![messages(&[EASY, "nonsense"]); 50]).await;
+        solve(&mut client, board("nonsense"), SolveOptions::default()).await.unwrap_err();
+        let unsampled = format!("00-{TRACE_ID}-00f067aa0ba902b7-00");
+        let mut request = tonic::Request::new(solve_request(EASY, SolveOptions::default()));
+        request.metadata_mut().insert("traceparent", unsampled.parse().unwrap());
+        client.solve(request).await.unwrap();
+        drop(client);
         let log = final_log(daemon);
+        assert_eq!(log.contains(TRACE_ID), filter.contains("debug"), "{log}");
         let of_calls = log.lines().filter(|line| line.contains("SudokuService"));
         assert_eq!(of_calls.count(), lines, "{log}");
         assert!(log.lines().count() <= lines + 4, "{log}");

@@ -6,10 +6,12 @@
 mod common;
 
 mod backpressure;
+mod balancer;
 mod clients;
 mod connections;
 mod deadlines;
 mod deploy;
+mod frames;
 mod http;
 mod limits;
 mod logs;
@@ -24,3 +26,4 @@ mod shutdown;
 mod start;
 mod status;
 mod support;
+mod unix;

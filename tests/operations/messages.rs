@@ -77,9 +77,9 @@ async fn a_broken_message_fails_the_call_after_the_boards_before_it() {
     let bad_gzip = Bytes::from_static(&[1, 0, 0, 0, 2, b'n', b'o']);
     for (parts, code, words) in [
         ([bad_utf8, good.clone()], Code::InvalidArgument, "UTF-8"),
-        ([bad_flag, good.clone()], Code::Internal, "compression flag"),
-        ([bad_gzip, good.clone()], Code::Internal, "decompressing"),
-        ([good.slice(..5), good.slice(5..50)], Code::Internal, "EOF"),
+        ([bad_flag, good.clone()], Code::InvalidArgument, "compression flag"),
+        ([bad_gzip, good.clone()], Code::InvalidArgument, "decompressing"),
+        ([good.slice(..5), good.slice(5..50)], Code::InvalidArgument, "EOF"),
     ] {
         let mut stream = connection.call("SolveBatch", &[("grpc-encoding", "gzip")]).await;
         stream.send([good.clone(), parts.concat().into()].concat().into()).await;
@@ -89,4 +89,5 @@ async fn a_broken_message_fails_the_call_after_the_boards_before_it() {
         assert_status(&status.unwrap_err(), code, words);
     }
     until_idle(&daemon).await;
+    assert_eq!(daemon.handled("SolveBatch", "Internal"), 0.0, "no alert fires");
 }

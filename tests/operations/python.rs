@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// A command that runs a script of this repository in a folder that holds `boards.txt`.
-fn script(path: &str, boards: &str) -> (Command, TempDir) {
+pub fn script(path: &str, boards: &str) -> (Command, TempDir) {
     let folder = TempDir::new().unwrap();
     fs::write(folder.path().join("boards.txt"), boards).unwrap();
     let mut command = Command::new(env::var_os("SUDOKUD_PYTHON").unwrap_or("python3".into()));

@@ -48,7 +48,8 @@ impl Secrets {
 
     fn issue(&self, name: &str, issuer: &Authority, year: i32) {
         let key = KeyPair::generate().unwrap();
-        let mut params = CertificateParams::new(["127.0.0.1".to_owned()]).unwrap();
+        let mut params =
+            CertificateParams::new(["127.0.0.1".to_owned(), format!("{name}.Example")]).unwrap();
         params.distinguished_name.push(rcgen::DnType::CommonName, name);
         params.not_after = rcgen::date_time_ymd(year, 1, 1);
         let certificate = params.signed_by(&key, issuer).unwrap();

@@ -1,6 +1,9 @@
 //! SIGTERM and SIGINT.
 
-use std::net::TcpStream;
+use std::{
+    net::TcpStream,
+    time::{Duration, Instant},
+};
 
 use tonic::Code;
 use tonic_health::pb::{
@@ -11,10 +14,11 @@ use crate::{
     common::{
         Daemon,
         boards::{EASY, HARD, STALLER, shuffles},
-        calls::{drain, for_a_minute, messages, packed, results, with_options},
+        calls::{batch, drain, for_a_minute, messages, packed, results, with_options},
         eventually,
-        raw::Connection,
+        raw::{Connection, framed},
     },
+    http,
     support::*,
 };
 
@@ -44,7 +48,7 @@ async fn a_signal_in_mid_stream_gives_an_unbroken_run_of_results_and_then_unavai
 }
 
 #[tokio::test]
-async fn the_drain_turns_health_off_stops_accepting_and_answers_what_was_taken() {
+async fn the_drain_turns_health_off_and_answers_what_was_taken() {
     let mut daemon = Daemon::start(&[
         "--workers=1",
         "--max-boards-per-stream=65536",
@@ -65,12 +69,49 @@ async fn the_drain_turns_health_off_stops_accepting_and_answers_what_was_taken()
     assert_eq!(watch.message().await.unwrap().unwrap().status(), ServingStatus::NotServing);
     assert_eq!(watch.message().await.unwrap_err().code(), Code::Unavailable);
     assert!(daemon.get("/readyz").contains(" 503 ") && daemon.get("/healthz").contains(" 200 "));
-    until_logged(&daemon, "draining").await;
-    assert!(TcpStream::connect(&daemon.address).is_err());
 
     let (results, status) = stream.results().await;
     assert_eq!((results.len(), status.unwrap_err().code()), (40_000, Code::Unavailable));
     assert!(daemon.wait().success());
+}
+
+#[tokio::test]
+async fn in_the_shutdown_delay_the_daemon_is_not_ready_and_serves_everything() {
+    let mut daemon = http::start(&["--shutdown-delay=1h"]);
+    let mut health = HealthClient::new(daemon.channel().await);
+    let mut watch = health.watch(HealthCheckRequest::default()).await.unwrap().into_inner();
+    assert_eq!(watch.message().await.unwrap().unwrap().status(), ServingStatus::Serving);
+    let connection = Connection::open(&daemon).await;
+    let mut open = connection.batch(&messages(&[EASY])).await;
+    open.message::<()>().await.unwrap();
+
+    daemon.signal("TERM");
+    assert_eq!(watch.message().await.unwrap().unwrap().status(), ServingStatus::NotServing);
+    let checked = health.check(HealthCheckRequest::default()).await.unwrap();
+    assert_eq!(checked.get_ref().status(), ServingStatus::NotServing);
+    assert!(daemon.get("/readyz").contains(" 503 ") && daemon.get("/healthz").contains(" 200 "));
+
+    let mut client = daemon.client().await;
+    assert_serves(&mut client).await;
+    assert_eq!(batch(&mut client, vec![messages(&[EASY])]).await.len(), 1);
+    assert_eq!(http::call(&daemon, "Solve", &[], &http::easy()).status, 200);
+    open.send(framed(&messages(&[EASY]))).await;
+    assert_eq!(open.message::<()>().await.unwrap(), Some(()));
+
+    // The second signal ends the delay, and leaves the drain its time.
+    daemon.signal("TERM");
+    assert_eq!(watch.message().await.unwrap_err().code(), Code::Unavailable);
+    assert_eq!(open.failure().await.code(), Code::Unavailable);
+    assert!(daemon.wait().success());
+    assert!(!daemon.log().contains("cutting short"));
+}
+
+#[test]
+fn the_drain_follows_the_shutdown_delay_by_itself() {
+    let daemon = Daemon::start(&["--shutdown-delay=300ms"]);
+    let start = Instant::now();
+    assert!(final_log(daemon).contains("draining"));
+    assert!(start.elapsed() >= Duration::from_millis(300));
 }
 
 #[tokio::test]

@@ -24,6 +24,8 @@ fn each_mistake_is_one_line_that_names_it() {
         ("serve --workers=0", &["--workers", "1..=4096"]),
         ("serve --stall-timeout=5", &["--stall-timeout", "unit"]),
         ("serve --drain-timeout=0s", &["--drain-timeout", "1ms"]),
+        ("serve --max-connection-age=0s", &["--max-connection-age", "1ms"]),
+        ("serve --shutdown-delay=5", &["--shutdown-delay", "unit"]),
         ("serve --instruction-set=mmx", &["--instruction-set", "mmx"]),
         ("serve --log-format=xml", &["--log-format", "json"]),
         ("serve --tls-cert=server.pem", &["--tls-key"]),
@@ -44,12 +46,7 @@ fn each_mistake_is_one_line_that_names_it() {
         ("serve --token-file=empty", &["empty (--token-file)", "one token"]),
     ];
     for (arguments, words) in cases {
-        let free_ports =
-            ["SUDOKUD_LISTEN", "SUDOKUD_METRICS_LISTEN"].map(|name| (name, "127.0.0.1:0"));
-        assert_one_line_failure(
-            secrets.command(arguments).envs(free_ports).output().unwrap(),
-            words,
-        );
+        assert_cannot_start(&mut secrets.command(arguments), words);
     }
 }
 

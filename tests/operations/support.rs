@@ -1,13 +1,17 @@
 //! Requests and checks that several topics use.
 
-use std::{process::Output, time::Duration};
+use std::{
+    process::{Command, Output, Stdio},
+    thread,
+    time::{Duration, Instant},
+};
 
 use sudokud::proto::{SolveOptions, SolveRequest, SolveResult};
 use tonic::{Code, Status};
 use tonic_types::StatusExt;
 
 use crate::common::{
-    Daemon,
+    Daemon, PATIENCE,
     boards::{EASY, EASY_SOLUTION, solves},
     calls::{Client, board, packed, solve},
     eventually,
@@ -57,6 +61,22 @@ pub async fn stalled_stream(connection: &Connection) -> Call {
     connection.batch(&packed(&[EASY; 40_000], (3, 3))).await
 }
 
+/// Keeps a drain from ending before its timeout, for as long as the result is held.
+pub async fn hold_the_drain(daemon: &Daemon) -> (Call, Connection) {
+    let before = daemon.metric("sudokud_boards_total", &[]);
+    let connection = Connection::open(daemon).await;
+    let stream = stalled_stream(&connection).await;
+    eventually("it stalls", || daemon.metric("sudokud_boards_total", &[]) > before).await;
+    (stream, connection)
+}
+
+/// The whole log, once the daemon has stopped.
+pub fn final_log(mut daemon: Daemon) -> String {
+    daemon.signal("TERM");
+    assert!(daemon.wait().success());
+    daemon.log()
+}
+
 pub async fn until_gauge(daemon: &Daemon, name: &str, value: f64) {
     let name = format!("sudokud_{name}");
     eventually(&format!("{name} is {value}"), || daemon.metric(&name, &[]) == value).await;
@@ -78,6 +98,22 @@ pub fn success(output: std::io::Result<Output>) -> String {
         [output.stdout, output.stderr].map(|text| String::from_utf8(text).unwrap());
     assert!(output.status.success(), "{}\n{stdout}{stderr}", output.status);
     stdout
+}
+
+/// Checks that `sudokud serve` refuses to start, in one line that has each of `words`. Gives the line.
+#[track_caller]
+pub fn assert_cannot_start(serve: &mut Command, words: &[&str]) -> String {
+    let free_ports = ["SUDOKUD_LISTEN", "SUDOKUD_METRICS_LISTEN"].map(|name| (name, "127.0.0.1:0"));
+    serve.envs(free_ports).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let (mut child, start) = (serve.spawn().unwrap(), Instant::now());
+    while child.try_wait().unwrap().is_none() && start.elapsed() < PATIENCE {
+        thread::sleep(Duration::from_millis(2));
+    }
+    child.kill().unwrap();
+    let output = child.wait_with_output().unwrap();
+    let line = String::from_utf8_lossy(&output.stderr).into_owned();
+    assert_one_line_failure(output, words);
+    line
 }
 
 /// Checks that a command failed with status 2 and one line that has each of `words`.

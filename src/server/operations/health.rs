@@ -8,11 +8,13 @@ use tonic_health::pb::{
     HealthCheckRequest, HealthCheckResponse, health_check_response::ServingStatus,
 };
 
-use super::SERVICE_NAME;
-use crate::server::{
-    daemon::Daemon,
-    stream::{Caller, Replies, Reply},
-    transport::{Failure, Requests},
+use crate::{
+    server::{
+        daemon::Daemon,
+        stream::{Caller, Replies, Reply},
+        transport::{Failure, Requests},
+    },
+    wire::proto::sudoku_service_server::SERVICE_NAME,
 };
 
 pub(super) async fn check(caller: Caller, request: HealthCheckRequest) -> Result<Reply, Failure> {
@@ -24,21 +26,24 @@ pub(super) async fn check(caller: Caller, request: HealthCheckRequest) -> Result
     }
 }
 
-/// Reports the health, and its one change. The call then ends, so that its connection can.
+/// Reports the health, and its one change. The call ends with the drain, so that its connection can.
 pub(super) async fn watch(caller: Caller, requests: Requests) -> Result<Replies, Failure> {
     let (daemon, request) = (Arc::clone(&caller.daemon), requests.only().await?);
     let first = health(&daemon, &request);
-    let rest = stream::once(async move {
-        daemon.draining.cancelled().await;
-        let change = Some(health(&daemon, &request)).filter(|&last| last != first);
-        stream::iter(change.map(reply).map(Ok).into_iter().chain([Err(Failure::shutting_down())]))
+    let draining = daemon.draining.clone().cancelled_owned();
+    let change = stream::once(async move {
+        daemon.unready.cancelled().await;
+        let last = health(&daemon, &request);
+        stream::iter(Some(last).filter(|&last| last != first))
     });
-    Ok(stream::iter([Ok(reply(first))]).chain(rest.flatten()).boxed())
+    let reports = stream::iter([first]).chain(change.flatten()).map(|status| Ok(reply(status)));
+    let end = stream::once(draining).map(|()| Err(Failure::shutting_down()));
+    Ok(reports.chain(end).boxed())
 }
 
 fn health(daemon: &Daemon, request: &HealthCheckRequest) -> ServingStatus {
     match request.service.as_str() {
-        "" | SERVICE_NAME if daemon.draining.is_cancelled() => ServingStatus::NotServing,
+        "" | SERVICE_NAME if daemon.unready.is_cancelled() => ServingStatus::NotServing,
         "" | SERVICE_NAME => ServingStatus::Serving,
         _ => ServingStatus::ServiceUnknown,
     }

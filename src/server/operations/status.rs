@@ -60,7 +60,7 @@ fn status(daemon: &Daemon) -> proto::GetStatusResponse {
             max_rules: Rules::MAX_RULES as u32,
             max_rule_cells: Rules::MAX_RULE_CELLS as u32,
             max_total_rule_cells: Rules::MAX_TOTAL_CELLS as u32,
-            max_connection_age_ms: 0,
+            max_connection_age_ms: limits.max_connection_age.map_or(0, millis),
         }),
         load: Some(proto::Load {
             boards_in_flight: metrics.boards_in_flight.get() as u64,

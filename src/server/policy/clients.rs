@@ -9,8 +9,10 @@ use http::{HeaderMap, header::AUTHORIZATION};
 use tonic::Status;
 
 use super::{
-    FileError, Visit,
+    files::FileError,
     roster::{Listed, Roster},
+    tls::Names,
+    visit::Visit,
 };
 use crate::{
     metrics::{ClientLabels, ClientMetrics, Rejection},
@@ -46,6 +48,14 @@ struct Unlisted {
 impl Known {
     fn find(&self, is_wanted: impl Fn(&Listed) -> bool) -> Option<(&Listed, &Arc<Share>)> {
         self.roster.clients.iter().zip(&self.shares).find(|(client, _)| is_wanted(client))
+    }
+
+    /// The client of a certificate. A file may tell two apart by case, so an exact name goes first.
+    fn certified(&self, names: &Names) -> Option<(&Listed, &Arc<Share>)> {
+        let find = |matches: fn(&Names, &str) -> bool| {
+            self.find(|client| client.certificate.as_ref().is_some_and(|it| matches(names, it)))
+        };
+        find(Names::has).or_else(|| find(Names::has_dns_name_in_any_case))
     }
 }
 
@@ -83,9 +93,7 @@ impl Clients {
     pub fn identify(&self, visit: &Visit, headers: &HeaderMap) -> Result<Arc<Share>, Failure> {
         let known = self.known();
         let common = known.roster.common_token.as_ref();
-        let by_certificate = known.find(|client| {
-            client.certificate.as_ref().is_some_and(|name| visit.is_certified_as(name))
-        });
+        let by_certificate = visit.certificate_names().and_then(|names| known.certified(names));
         let refuse =
             |cause| Failure::refused(Rejection::Unauthenticated, Status::unauthenticated(cause));
         let by_token = match bearer_token(headers) {

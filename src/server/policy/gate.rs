@@ -1,22 +1,24 @@
 //! What every call passes before its method runs: its credentials, the drain and the quotas.
 
-use std::{net::SocketAddr, sync::Arc};
+use std::sync::Arc;
 
 use http::HeaderMap;
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    Activity, FileError, Record, Visit,
     clients::Clients,
-    quota::{Place, Quota},
-    visit::Door,
+    files::FileError,
+    kind::Kind,
+    quota::{Activity, Place, Quota},
+    record::Record,
+    visit::{Door, Visit},
 };
 use crate::{
     metrics::{Metrics, Rejection},
     pool::{Account, Memory, Reservation, Share, Stage},
     server::{
         config::{Limits, Security},
-        transport::Failure,
+        transport::{Failure, Peer},
     },
 };
 
@@ -25,17 +27,6 @@ const MAX_PROBES: usize = 256;
 
 /// Health watches and reflection streams open at once, beyond one for each connection.
 const SPARE_WATCHES: usize = 64;
-
-/// The quota that a call counts against.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
-    Unary,
-    Stream,
-    /// GetStatus and health checks, which answer however full the daemon is.
-    Probe,
-    /// Health watches and reflection.
-    Watch,
-}
 
 /// What a method asks of the gate.
 #[derive(Clone, Copy)]
@@ -120,7 +111,7 @@ impl Gate {
         })
     }
 
-    pub fn visit(&self, peer: Option<SocketAddr>) -> Visit {
+    pub fn visit(&self, peer: Peer) -> Visit {
         self.door.open(peer)
     }
 

@@ -1,34 +1,37 @@
-//! A call's span and its metrics, which end together.
+//! A call's metrics and its line in the log, which come at its end.
 
 use std::{
-    net::SocketAddr,
     sync::Arc,
+    thread,
     time::{Duration, Instant},
 };
 
 use http::HeaderMap;
 use tonic::{Code, Status};
-use tracing::{Span, field};
+use tracing::{Level, Span, field};
 
-use super::Kind;
+use super::{
+    kind::Kind,
+    label::{Label, TARGET},
+};
 use crate::{
     metrics::{Counts, Method, Metrics, Rejection},
     pool::Share,
-    server::transport::{Failure, headers},
+    server::transport::{Failure, Peer, headers},
 };
 
-/// Operators' `RUST_LOG` filters know the lines about calls by this name.
-const TARGET: &str = "sudokud::server::transport::record";
+/// A stream that lasts this long is a job, whose end is worth a line.
+const LONG_STREAM: Duration = Duration::from_secs(10);
 
 /// Counts and logs its call when dropped. A call without a status was abandoned by its client.
 pub(crate) struct Record {
     metrics: Arc<Metrics>,
-    method: Method,
+    label: Label,
     kind: Kind,
     client: Option<Arc<Share>>,
     is_open_stream: bool,
-    span: Span,
-    is_traced: bool,
+    /// Whether the caller records a trace of this call.
+    is_sampled: bool,
     started: Instant,
     timeout: Option<Duration>,
     boards: u64,
@@ -40,39 +43,27 @@ impl Record {
         metrics: &Arc<Metrics>,
         method: Method,
         kind: Kind,
-        peer: Option<SocketAddr>,
+        peer: Peer,
         headers: &HeaderMap,
     ) -> Self {
         metrics.rpc.started(method);
-        let (trace_id, started) = (headers::trace_id(headers), Instant::now());
-        // The span's level is the highest, so that its fields go with any event that is logged.
-        let span = tracing::error_span!(
-            target: TARGET,
-            "call",
-            method = %format_args!("{}/{}", method.service, method.name),
-            peer = peer.map(field::display),
-            trace_id = trace_id.map(field::display),
-            client = field::Empty,
-            status = field::Empty,
-            boards = field::Empty,
-        );
+        let parent = headers::trace_parent(headers);
         Self {
             metrics: Arc::clone(metrics),
-            method,
+            label: Label { method, peer, trace_id: parent.map(|parent| parent.id) },
             kind,
             client: None,
             is_open_stream: false,
-            span,
-            is_traced: trace_id.is_some(),
-            started,
+            is_sampled: parent.is_some_and(|parent| parent.is_sampled),
+            started: Instant::now(),
             timeout: headers::timeout(headers),
             boards: 0,
             status: None,
         }
     }
 
-    pub fn span(&self) -> Span {
-        self.span.clone()
+    pub fn label(&self) -> Label {
+        self.label
     }
 
     pub fn deadline(&self) -> Option<Instant> {
@@ -107,9 +98,36 @@ impl Record {
             }
         }
         if matches!(reason, Some(Rejection::Stalled)) {
-            tracing::warn!(target: TARGET, parent: &self.span, "{}", status.message());
+            tracing::warn!(target: TARGET, parent: &self.log_span(), "{}", status.message());
         }
         self.status.insert(status).clone()
+    }
+
+    fn log_span(&self) -> Span {
+        self.label.span(self.client.as_ref().map(|client| client.name.as_str()))
+    }
+
+    /// Logs the call's end. `status` is the name of its `code`.
+    fn log(&self, code: Code, status: &str, elapsed: Duration) {
+        macro_rules! log_at {
+            ($level:expr) => {
+                if tracing::enabled!(target: TARGET, $level) {
+                    let span = self.log_span();
+                    span.record("status", field::display(status)).record("boards", self.boards);
+                    let cause = self.status.as_ref().map(Status::message);
+                    let cause = cause.filter(|cause| !cause.is_empty());
+                    let seconds = elapsed.as_secs_f64();
+                    tracing::event!(target: TARGET, parent: &span, $level, seconds, cause, "finished");
+                }
+            };
+        }
+        if code == Code::Internal {
+            log_at!(Level::ERROR);
+        } else if is_routine(self.kind, code, elapsed) && !self.is_sampled {
+            log_at!(Level::DEBUG);
+        } else {
+            log_at!(Level::INFO);
+        }
     }
 }
 
@@ -117,34 +135,22 @@ impl Drop for Record {
     fn drop(&mut self) {
         self.metrics.open_streams.dec_by(self.is_open_stream.into());
         let elapsed = self.started.elapsed();
-        let code =
-            self.status.as_ref().map_or_else(|| abandoned(elapsed, self.timeout), Status::code);
-        let status = self.metrics.rpc.handled(self.method, code as usize, elapsed);
+        let code = match &self.status {
+            Some(status) => status.code(),
+            None if thread::panicking() => Code::Internal,
+            None => abandoned(elapsed, self.timeout),
+        };
+        let status = self.metrics.rpc.handled(self.label.method, code as usize, elapsed);
+        self.log(code, status, elapsed);
+    }
+}
 
-        // A line for each unary success would be a line for each board, unless a trace asks for it.
-        let is_routine = match self.kind {
-            Kind::Stream => false,
-            Kind::Unary => code == Code::Ok,
-            Kind::Probe | Kind::Watch => matches!(code, Code::Ok | Code::Cancelled),
-        } && !self.is_traced;
-        if is_routine && !tracing::enabled!(target: TARGET, tracing::Level::DEBUG) {
-            return;
-        }
-        let span = &self.span;
-        span.record("client", self.client.as_ref().map(|client| client.name.as_str()));
-        span.record("status", field::display(status));
-        span.record("boards", self.boards);
-        let cause = self.status.as_ref().map(Status::message).filter(|cause| !cause.is_empty());
-        let seconds = elapsed.as_secs_f64();
-        match code {
-            Code::Internal => {
-                tracing::error!(target: TARGET, parent: span, seconds, cause, "finished")
-            }
-            _ if is_routine => {
-                tracing::debug!(target: TARGET, parent: span, seconds, cause, "finished")
-            }
-            _ => tracing::info!(target: TARGET, parent: span, seconds, cause, "finished"),
-        }
+/// Whether a call is of the sort that comes by the thousand, and ended as such calls do.
+fn is_routine(kind: Kind, code: Code, elapsed: Duration) -> bool {
+    match kind {
+        Kind::Unary => code == Code::Ok,
+        Kind::Stream => code == Code::Ok && elapsed < LONG_STREAM,
+        Kind::Probe | Kind::Watch => matches!(code, Code::Ok | Code::Cancelled),
     }
 }
 
@@ -163,6 +169,14 @@ fn abandoned(elapsed: Duration, timeout: Option<Duration>) -> Code {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_stream_is_routine_if_it_is_short_and_succeeds() {
+        let is_routine =
+            |code, seconds| is_routine(Kind::Stream, code, Duration::from_secs(seconds));
+        assert!(is_routine(Code::Ok, 9));
+        assert!(!is_routine(Code::Ok, 10) && !is_routine(Code::Cancelled, 0));
+    }
 
     #[test]
     fn a_cancel_at_the_deadline_counts_as_the_deadline() {

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use subtle::ConstantTimeEq;
 use toml::Spanned;
 
-use super::{File, FileError};
+use super::files::{File, FileError};
 use crate::{
     metrics::ClientLabels,
     server::config::Security,
@@ -71,13 +71,13 @@ impl Roster {
     pub fn read(security: &Security, must_protect: bool) -> Result<Self, FileError> {
         let mut roster = Self::default();
         if let Some(path) = &security.token_file {
-            let file = File("--token-file", path);
+            let file = File::new("--token-file", path);
             let cause = "it must hold one token of printable ASCII, without spaces";
             roster.common_token =
                 Some(Token::new(file.read()?.trim_ascii()).ok_or_else(|| file.error(cause))?);
         }
         if let Some(path) = &security.clients_file {
-            let file = File("--clients-file", path);
+            let file = File::new("--clients-file", path);
             let text = file.read()?;
             roster.clients = parse(&text, security).map_err(|Fault(byte, cause)| {
                 let line = 1 + text.iter().take(byte).filter(|&&byte| byte == b'\n').count();

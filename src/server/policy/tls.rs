@@ -16,7 +16,7 @@ use tokio_rustls::{
 };
 use x509_parser::{extensions::GeneralName, parse_x509_certificate, x509::X509Version};
 
-use super::{File, FileError};
+use super::files::{File, FileError};
 use crate::server::config::Security;
 
 pub(crate) struct Tls {
@@ -32,7 +32,7 @@ impl Tls {
         let (Some(chain), Some(key)) = (&security.tls_cert, &security.tls_key) else {
             return Ok(None);
         };
-        let (chain, key) = (File("--tls-cert", chain), File("--tls-key", key));
+        let (chain, key) = (File::new("--tls-cert", chain), File::new("--tls-key", key));
         let certificates = chain.certificates()?;
         let expiry = chain.expiry(&certificates)?;
         // The parser's own error could quote a line of the key.
@@ -45,7 +45,7 @@ impl Tls {
             None => WebPkiClientVerifier::no_client_auth(),
             Some(path) => {
                 let (authorities, mut roots) =
-                    (File("--tls-client-ca", path), RootCertStore::empty());
+                    (File::new("--tls-client-ca", path), RootCertStore::empty());
                 for certificate in authorities.certificates()? {
                     roots.add(certificate).map_err(|error| authorities.error(error))?;
                 }
@@ -101,18 +101,39 @@ impl File<'_> {
     }
 }
 
-/// The names by which a clients file may know a certificate: its DNS, URI and email alternative
-/// names, and its common name.
-pub(super) fn names(certificate: &CertificateDer<'_>) -> Vec<String> {
-    let Ok((_, certificate)) = parse_x509_certificate(certificate) else { return Vec::new() };
-    let alternatives = certificate.subject_alternative_name().ok().flatten();
-    let alternatives = alternatives.iter().flat_map(|names| &names.value.general_names);
-    let alternatives = alternatives.filter_map(|name| match *name {
-        GeneralName::DNSName(name) | GeneralName::URI(name) | GeneralName::RFC822Name(name) => {
-            Some(name)
+/// The names by which a clients file may know a certificate.
+#[derive(Default)]
+pub(super) struct Names {
+    /// Its DNS, URI and email alternative names, and its common name.
+    all: Vec<String>,
+    dns: Vec<String>,
+}
+
+impl Names {
+    pub fn of(certificate: &CertificateDer<'_>) -> Self {
+        let mut names = Self::default();
+        let Ok((_, certificate)) = parse_x509_certificate(certificate) else { return names };
+        let alternatives = certificate.subject_alternative_name().ok().flatten();
+        for name in alternatives.iter().flat_map(|names| &names.value.general_names) {
+            match *name {
+                GeneralName::DNSName(name) => names.dns.push(name.to_owned()),
+                GeneralName::URI(name) | GeneralName::RFC822Name(name) => {
+                    names.all.push(name.to_owned());
+                }
+                _ => {}
+            }
         }
-        _ => None,
-    });
-    let common = certificate.subject().iter_common_name().filter_map(|name| name.as_str().ok());
-    alternatives.chain(common).map(str::to_owned).collect()
+        let common = certificate.subject().iter_common_name().filter_map(|name| name.as_str().ok());
+        names.all.extend(common.map(str::to_owned));
+        names.all.extend_from_slice(&names.dns);
+        names
+    }
+
+    pub fn has(&self, wanted: &str) -> bool {
+        self.all.iter().any(|name| name == wanted)
+    }
+
+    pub fn has_dns_name_in_any_case(&self, wanted: &str) -> bool {
+        self.dns.iter().any(|name| name.eq_ignore_ascii_case(wanted))
+    }
 }

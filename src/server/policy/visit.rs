@@ -5,7 +5,6 @@
 
 use std::{
     collections::VecDeque,
-    net::SocketAddr,
     sync::{Arc, Mutex, OnceLock},
     time::Duration,
 };
@@ -16,12 +15,12 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::{
     quota::{Activity, Place, Quota},
-    tls,
+    tls::Names,
 };
 use crate::{
     metrics::Rejection,
     pool::{Share, lock},
-    server::transport::Failure,
+    server::transport::{Failure, Peer},
 };
 
 /// The connections over the limit at any one time. A new one pushes the oldest out.
@@ -46,14 +45,14 @@ impl Door {
         })
     }
 
-    /// Lets a connection in. One from inside the process has no peer.
-    pub fn open(self: &Arc<Self>, peer: Option<SocketAddr>) -> Visit {
+    /// Lets a connection in.
+    pub fn open(self: &Arc<Self>, peer: Peer) -> Visit {
         let activity = Activity::default();
         let place = self.quota.take_free(&self.strangers, &activity);
         let ticket = place.is_none().then(|| self.enter_lobby());
         Visit {
             peer,
-            host: peer.map_or("local".to_owned(), |peer| peer.ip().to_canonical().to_string()),
+            host: peer.host(),
             activity,
             certificate_names: OnceLock::new(),
             standing: Mutex::new(Standing { place, ticket, is_claimed: false }),
@@ -91,11 +90,11 @@ struct Standing {
 
 /// One connection.
 pub(crate) struct Visit {
-    pub peer: Option<SocketAddr>,
+    pub peer: Peer,
     /// The name of a client that gives none.
     pub(super) host: String,
     pub activity: Activity,
-    certificate_names: OnceLock<Vec<String>>,
+    certificate_names: OnceLock<Names>,
     standing: Mutex<Standing>,
     leaving: CancellationToken,
     door: Arc<Door>,
@@ -104,11 +103,11 @@ pub(crate) struct Visit {
 impl Visit {
     /// Notes the certificate that the handshake has verified.
     pub fn certify(&self, certificate: &CertificateDer<'_>) {
-        self.certificate_names.get_or_init(|| tls::names(certificate));
+        self.certificate_names.get_or_init(|| Names::of(certificate));
     }
 
-    pub(super) fn is_certified_as(&self, wanted: &str) -> bool {
-        self.certificate_names.get().is_some_and(|names| names.iter().any(|name| name == wanted))
+    pub(super) fn certificate_names(&self) -> Option<&Names> {
+        self.certificate_names.get()
     }
 
     /// Makes the connection this client's, if it is nobody's yet. If there is no place for it, it

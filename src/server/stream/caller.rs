@@ -4,7 +4,10 @@ use std::sync::Arc;
 
 use crate::{
     pool::Account,
-    server::{daemon::Daemon, policy::Activity},
+    server::{
+        daemon::Daemon,
+        policy::{Activity, Label},
+    },
 };
 
 #[derive(Clone)]
@@ -12,4 +15,7 @@ pub(in crate::server) struct Caller {
     pub daemon: Arc<Daemon>,
     pub account: Account,
     pub activity: Activity,
+    /// Names the call in the log, and has its trace id.
+    #[allow(dead_code, reason = "no method logs a line yet")]
+    pub label: Label,
 }

@@ -1,16 +1,18 @@
 //! One HTTP/2 connection, and the settings that keep its streams from harming each other.
 
-use std::{future::pending, net::SocketAddr, pin::pin, time::Duration};
+use std::{future::pending, pin::pin, time::Duration};
 
 use bytes::Bytes;
 use h2::{Ping, PingPong, server::Builder};
 use http::request::Parts;
-use tokio::{
-    io::{AsyncRead, AsyncWrite},
-    time::{sleep, timeout},
-};
+use tokio::time::{sleep, timeout};
 
-use super::{Inbox, MAX_HEADER_BYTES, Outbox, part};
+use super::{
+    headers::MAX_HEADER_BYTES,
+    inbox::Inbox,
+    outbox::Outbox,
+    socket::{Peer, Socket, part},
+};
 
 /// The streams' windows and the quotas bound memory, so this is the largest that HTTP/2 allows:
 /// it takes 4,096 stalled streams to starve the other calls on their connection.
@@ -54,25 +56,24 @@ impl Settings {
     /// start no more, and the connection ends with its last call.
     pub async fn serve(
         self,
-        mut io: impl AsyncRead + AsyncWrite + Unpin,
-        peer: Option<SocketAddr>,
+        mut io: Socket,
+        peer: Peer,
         go_away: impl Future<Output = ()>,
         start: impl FnMut(Parts, Inbox, Outbox),
     ) {
         let ended = self.accept_calls(&mut io, go_away, start).await;
-        let peer = peer.map(tracing::field::display);
         match ended {
             Ok(()) => part(io).await,
             Err(Broken::Http(error)) if !(error.is_go_away() && error.is_library()) => {
-                tracing::debug!(peer, cause = error.to_string(), "connection lost");
+                tracing::debug!(%peer, cause = error.to_string(), "connection lost");
             }
-            Err(broken) => tracing::info!(peer, cause = broken.to_string(), "connection closed"),
+            Err(broken) => tracing::info!(%peer, cause = broken.to_string(), "connection closed"),
         }
     }
 
     async fn accept_calls(
         self,
-        io: impl AsyncRead + AsyncWrite + Unpin,
+        io: &mut Socket,
         go_away: impl Future<Output = ()>,
         mut start: impl FnMut(Parts, Inbox, Outbox),
     ) -> Result<(), Broken> {

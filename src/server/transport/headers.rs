@@ -1,11 +1,13 @@
 //! The few headers that the transport reads for itself.
 
-use std::time::Duration;
+use std::{fmt, num::NonZero, time::Duration};
 
 use http::{HeaderMap, Method, StatusCode, header::CONTENT_TYPE};
 use tonic::Status;
 
 use super::message::Encoding;
+
+pub(super) const MAX_HEADER_BYTES: u32 = 16 << 10;
 
 /// The HTTP status for a request that is no gRPC call.
 #[derive(Debug, PartialEq, Eq)]
@@ -62,12 +64,35 @@ pub(crate) fn timeout(headers: &HeaderMap) -> Option<Duration> {
     unit.checked_mul(number.parse().ok()?)
 }
 
-/// The trace id of a well-formed W3C `traceparent`. It is hexadecimal, and so safe to log.
-pub(crate) fn trace_id(headers: &HeaderMap) -> Option<&str> {
-    let id = headers.get("traceparent")?.to_str().ok()?.split('-').nth(1)?;
-    let is_hexadecimal = id.len() == 32 && id.bytes().all(|byte| byte.is_ascii_hexdigit());
-    // All zeros is the standard's way to say that there is no trace.
-    (is_hexadecimal && id.bytes().any(|byte| byte != b'0')).then_some(id)
+/// It prints as hexadecimal, and so is safe to log. All zeros would mean that there is no trace.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct TraceId(pub NonZero<u128>);
+
+impl fmt::Display for TraceId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:032x}", self.0)
+    }
+}
+
+/// What the log needs of a W3C `traceparent`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct TraceParent {
+    pub id: TraceId,
+    /// Whether the caller records this trace.
+    pub is_sampled: bool,
+}
+
+pub(crate) fn trace_parent(headers: &HeaderMap) -> Option<TraceParent> {
+    const SAMPLED: u128 = 1;
+    let number = |field: &str, digits| {
+        let is_hexadecimal = field.len() == digits && !field.starts_with('+');
+        u128::from_str_radix(field, 16).ok().filter(|_| is_hexadecimal)
+    };
+    // The version, the trace, the caller's span and the flags.
+    let mut fields = headers.get("traceparent")?.to_str().ok()?.split('-');
+    let id = TraceId(NonZero::new(number(fields.nth(1)?, 32)?)?);
+    let flags = fields.nth(1).and_then(|flags| number(flags, 2)).unwrap_or(0);
+    Some(TraceParent { id, is_sampled: flags & SAMPLED != 0 })
 }
 
 /// A status as a call's trailers.
@@ -100,12 +125,17 @@ mod tests {
 
     #[test]
     fn only_a_hexadecimal_trace_id_is_taken() {
-        let id = "4bf92f3577b34da6a3ce929d0e0e4736";
-        assert_eq!(
-            trace_id(&headers("traceparent", &format!("00-{id}-00f067aa0ba902b7-01"))),
-            Some(id)
-        );
-        assert_eq!(trace_id(&headers("traceparent", &format!("00-{:x<32}-0-01", "a b="))), None);
-        assert_eq!(trace_id(&headers("traceparent", &format!("00-{:032}-0-01", 0))), None);
+        let read = |id: &str, flags: &str| {
+            let header = format!("00-{id}-00f067aa0ba902b7-{flags}");
+            trace_parent(&headers("traceparent", &header))
+                .map(|parent| (parent.id.to_string(), parent.is_sampled))
+        };
+        let id = "0bf92f3577b34da6a3ce929d0e0e4736";
+        for (flags, is_sampled) in [("01", true), ("03", true), ("00", false), ("02", false)] {
+            assert_eq!(read(id, flags), Some((id.to_owned(), is_sampled)));
+        }
+        for id in [&format!("{:x<32}", "a b="), &format!("+{}", &id[1..]), &"0".repeat(32), "1"] {
+            assert_eq!(read(id, "01"), None);
+        }
     }
 }

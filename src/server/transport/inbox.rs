@@ -15,7 +15,7 @@ use bytes::{Buf, BytesMut};
 use h2::RecvStream;
 use tonic::Status;
 
-use super::{PREFIX_BYTES, message::cut_short};
+use super::message::{PREFIX_BYTES, cut_short};
 use crate::pool::lock;
 
 /// One task must poll [`Self::fill`], and then the reads. They have no waker of their own.

@@ -6,7 +6,7 @@ use bytes::{Buf, Bytes};
 use prost::Message;
 use tonic::Status;
 
-use super::Failure;
+use super::failure::Failure;
 use crate::{metrics::Rejection, pool::Reservation};
 
 /// A flag for compression, and a length.
@@ -47,7 +47,7 @@ pub(crate) fn unframe(framed: &mut Bytes) -> Result<Option<(u8, Bytes)>, Status>
 }
 
 pub(super) fn cut_short() -> Status {
-    Status::internal("unexpected EOF: the input ends inside a message")
+    Status::invalid_argument("unexpected EOF: the input ends inside a message")
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -152,5 +152,5 @@ impl Unpacker {
 }
 
 fn damaged(error: std::io::Error) -> Status {
-    Status::internal(format!("error decompressing the request: {error}"))
+    Status::invalid_argument(format!("error decompressing the request: {error}"))
 }

@@ -13,7 +13,11 @@ use prost::Message;
 use tokio::time::timeout;
 use tonic::{Status, body::Body};
 
-use super::{Failure, Inbox, PREFIX_BYTES, Received, SizeLimit, message::Encoding, unframe};
+use super::{
+    failure::Failure,
+    inbox::Inbox,
+    message::{Encoding, PREFIX_BYTES, Received, SizeLimit, unframe},
+};
 use crate::{
     pool::{Account, Reservation, Stage},
     wire::undecodable,
@@ -162,7 +166,7 @@ impl Reading {
         match (flag, self.encoding) {
             (0, _) => Ok(None),
             (1, Some(encoding)) => Ok(Some(encoding)),
-            _ => Err(Status::internal(
+            _ => Err(Status::invalid_argument(
                 "a message's compression flag must be 0, or 1 with a grpc-encoding",
             )),
         }

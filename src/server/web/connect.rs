@@ -10,18 +10,17 @@ use serde_json::{Map, Value, json};
 use tonic::{Code, Status, body::Body};
 
 use super::{
-    Web,
-    exchange::{Codec, Exchange, Form},
-    response, set,
+    exchange::{Codec, Form, Line},
+    response::{response, set},
 };
 use crate::server::transport::{Framing, PREFIX_BYTES, frame_with};
 
 /// The flag of the message that ends a stream.
 const END_OF_STREAM: u8 = 2;
 
-pub(super) async fn call(web: &Web, form: Form, mut request: Request<Body>) -> Response<Body> {
-    rename_headers(request.headers_mut(), form.framing);
-    let exchange = Exchange::start(web, form, request);
+pub(super) async fn call(line: &Line, form: Form, mut request: Request<Body>) -> Response<Body> {
+    let renamed = rename_headers(request.headers_mut(), form.framing);
+    let exchange = line.start(form, request, renamed);
     let content_type = match (form.framing, form.codec) {
         (Framing::Bare, Codec::Json) => "application/json",
         (Framing::Bare, Codec::Proto) => "application/proto",
@@ -51,11 +50,13 @@ pub(super) fn error(http: StatusCode, status: &Status) -> Response<Body> {
 }
 
 /// Gives the deadline and the compression the names that gRPC has for them.
-fn rename_headers(headers: &mut HeaderMap, framing: Framing) {
-    if let Some(millis) = headers.remove("connect-timeout-ms")
-        && let Ok(timeout) = HeaderValue::from_bytes(&[millis.as_bytes(), b"m"].concat())
-    {
-        headers.insert("grpc-timeout", timeout);
+fn rename_headers(headers: &mut HeaderMap, framing: Framing) -> Result<(), Status> {
+    if let Some(millis) = headers.remove("connect-timeout-ms") {
+        let digits = millis.as_bytes();
+        let is_number = !digits.is_empty() && digits.iter().all(u8::is_ascii_digit);
+        let timeout = HeaderValue::from_bytes(&[digits, b"m"].concat()).ok().filter(|_| is_number);
+        let cause = "connect-timeout-ms must be a number of milliseconds, in digits alone";
+        headers.insert("grpc-timeout", timeout.ok_or_else(|| Status::invalid_argument(cause))?);
     }
     let name = match framing {
         Framing::Bare => "content-encoding",
@@ -64,6 +65,7 @@ fn rename_headers(headers: &mut HeaderMap, framing: Framing) {
     if let Some(encoding) = headers.remove(name) {
         headers.insert("grpc-encoding", encoding);
     }
+    Ok(())
 }
 
 fn end_of_stream(status: &Status) -> Frame<Bytes> {

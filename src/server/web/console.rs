@@ -4,7 +4,7 @@ use http::Response;
 use http_body_util::Full;
 use tonic::body::Body;
 
-use super::{response, set};
+use super::response::{response, set};
 
 const SCRIPT: &str = "text/javascript; charset=utf-8";
 

@@ -3,7 +3,7 @@
 //! It runs on a task of its own, because hyper stops polling a response that goes unread, and the
 //! call must still meet its deadline. Dropping its [`Exchange`] cancels it.
 
-use std::{convert::Infallible, future::pending, iter};
+use std::{convert::Infallible, future::pending, iter, sync::Arc};
 
 use bytes::Bytes;
 use futures_util::{FutureExt, StreamExt, TryStreamExt, stream};
@@ -14,9 +14,11 @@ use tokio::{sync::mpsc, task::JoinHandle};
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Status, body::Body};
 
-use super::{Web, json::Json};
+use super::json::Json;
 use crate::server::{
+    call::Calls,
     operations::Route,
+    policy::Visit,
     stream::{Caller, Replies},
     transport::{Failure, Framing, Gone, Output, Reading, Requests},
 };
@@ -37,24 +39,41 @@ pub(super) struct Form {
     pub framing: Framing,
 }
 
+/// A connection, as its calls need it.
+#[derive(Clone)]
+pub(super) struct Line {
+    pub calls: Arc<Calls>,
+    pub visit: Arc<Visit>,
+}
+
 pub(super) struct Exchange {
     messages: mpsc::Receiver<Bytes>,
     call: JoinHandle<Result<Status, Gone>>,
 }
 
-impl Exchange {
-    /// Starts a call whose headers are gRPC's.
-    pub fn start(web: &Web, form: Form, request: Request<Body>) -> Self {
-        let (Web { calls, visit, .. }, (head, body)) = (web.clone(), request.into_parts());
+impl Line {
+    /// Starts a call whose headers are gRPC's. If they could not be `translated`, the call fails.
+    pub fn start(
+        &self,
+        form: Form,
+        request: Request<Body>,
+        translated: Result<(), Status>,
+    ) -> Exchange {
+        let (Self { calls, visit }, (head, body)) = (self.clone(), request.into_parts());
         let (mut sender, messages) = mpsc::channel(1);
         let call = tokio::spawn(async move {
             let _busy = visit.activity.busy();
-            let start = |route, caller, reading| form.start(route, caller, reading, body).boxed();
+            let start = |route, caller, reading| match translated {
+                Ok(()) => form.start(route, caller, reading, body).boxed(),
+                Err(status) => std::future::ready(Err(status.into())).boxed(),
+            };
             calls.run(&visit, &head, pending(), start, &mut sender).await
         });
-        Self { messages, call }
+        Exchange { messages, call }
     }
+}
 
+impl Exchange {
     /// The one message of a unary call, with its prefix, and the status.
     pub async fn only(mut self) -> (Option<Bytes>, Status) {
         (self.messages.recv().await, ending(self.call).await)

@@ -9,9 +9,8 @@ use tonic_web::GrpcWebLayer;
 use tower::{Layer, ServiceExt, service_fn};
 
 use super::{
-    Web,
-    exchange::{Codec, Exchange, Form},
-    set,
+    exchange::{Codec, Form, Line},
+    response::set,
 };
 use crate::server::transport::{Framing, headers};
 
@@ -22,13 +21,13 @@ const FORM: Form = Form { codec: Codec::Proto, framing: Framing::Prefixed };
 
 /// Answers in the request's own `content_type`, which is [`BINARY`] or [`TEXT`].
 pub(super) async fn call(
-    web: &Web,
+    line: &Line,
     content_type: &'static str,
     mut request: Request<Incoming>,
 ) -> Response<Body> {
     set(request.headers_mut(), [("content-type", content_type), ("accept", content_type)]);
     let grpc = service_fn(|request| {
-        let exchange = Exchange::start(web, FORM, request);
+        let exchange = line.start(FORM, request, Ok(()));
         async {
             let body = exchange.stream(|status| Frame::trailers(headers::of_status(status))).await;
             Ok::<_, Infallible>(Response::new(body))

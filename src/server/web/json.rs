@@ -11,11 +11,12 @@ use prost::{
     encoding::{DecodeContext, decode_key, decode_varint, skip_field},
 };
 use prost_reflect::{
-    DescriptorError, DescriptorPool, DynamicMessage, FieldDescriptor, Kind, MessageDescriptor,
-    MethodDescriptor,
+    DescriptorPool, DynamicMessage, FieldDescriptor, Kind, MessageDescriptor, MethodDescriptor,
 };
+use prost_types::FileDescriptorSet;
 use tonic::Status;
 
+use super::spellings::add_short_names;
 use crate::{
     metrics::Method,
     pool::{Reservation, Stage},
@@ -37,30 +38,52 @@ const DECODED_PER_BYTE: usize = 128;
 /// A parser's error may quote the request, of which this many characters are enough.
 const MAX_CAUSE_CHARS: usize = 200;
 
-static POOL: LazyLock<Result<DescriptorPool, DescriptorError>> = LazyLock::new(|| {
-    let mut pool = DescriptorPool::decode(DESCRIPTORS)?;
+type Fault = Box<dyn Error + Send + Sync>;
+
+/// The services, by which responses are written.
+static STANDARD: LazyLock<Result<DescriptorPool, Fault>> =
+    LazyLock::new(|| with_health(FileDescriptorSet::decode(DESCRIPTORS)?));
+
+/// The same with the short names of enums' values, by which requests are read.
+static LENIENT: LazyLock<Result<DescriptorPool, Fault>> = LazyLock::new(|| {
+    let mut contract = FileDescriptorSet::decode(DESCRIPTORS)?;
+    contract.file.iter_mut().for_each(add_short_names);
+    with_health(contract)
+});
+
+fn with_health(contract: FileDescriptorSet) -> Result<DescriptorPool, Fault> {
+    let mut pool = DescriptorPool::from_file_descriptor_set(contract)?;
     pool.decode_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)?;
     Ok(pool)
-});
+}
+
+fn describe(
+    pool: &Result<DescriptorPool, Fault>,
+    Method { service, name, .. }: Method,
+) -> Result<MethodDescriptor, Status> {
+    let service = pool.as_ref().map_err(unprintable)?.get_service_by_name(service);
+    let method = service.and_then(|it| it.methods().find(|method| method.name() == name));
+    method.ok_or_else(|| Status::unimplemented(format!("{name} has no JSON")))
+}
 
 /// The translator of one call.
 #[derive(Clone)]
 pub(super) struct Json {
-    method: MethodDescriptor,
+    request: MessageDescriptor,
+    response: MessageDescriptor,
     caller: Caller,
 }
 
 impl Json {
-    pub fn of(Method { service, name, .. }: Method, caller: Caller) -> Result<Self, Status> {
-        let service = POOL.as_ref().map_err(unprintable)?.get_service_by_name(service);
-        let method = service.and_then(|it| it.methods().find(|method| method.name() == name));
-        let method = method.ok_or_else(|| Status::unimplemented(format!("{name} has no JSON")))?;
-        Ok(Self { method, caller })
+    pub fn of(method: Method, caller: Caller) -> Result<Self, Status> {
+        let request = describe(&LENIENT, method)?.input();
+        let response = describe(&STANDARD, method)?.output();
+        Ok(Self { request, response, caller })
     }
 
     /// A request in JSON, as protobuf.
     pub async fn parse(self, request: Received) -> Result<Received, Failure> {
-        let (kind, limit, text) = (self.method.input(), request.limit, request.contents()?);
+        let (kind, limit, text) = (self.request, request.limit, request.contents()?);
         let encoded = if text.len() <= MOMENT_BYTES {
             parse(kind, &text)?
         } else {
@@ -73,8 +96,7 @@ impl Json {
     /// A reply with its messages in JSON, each still behind a prefix.
     pub async fn print(self, reply: Reply) -> Result<Reply, Failure> {
         let length = reply.messages.len();
-        let mut printer =
-            Printer::new(self.method.output(), reply.messages).map_err(unprintable)?;
+        let mut printer = Printer::new(self.response, reply.messages).map_err(unprintable)?;
         let needs = length * TEXT_PER_BYTE + printer.largest_part() * DECODED_PER_BYTE;
         let account = &self.caller.account;
         let messages = if length <= MOMENT_BYTES {
@@ -99,8 +121,6 @@ fn parse(kind: MessageDescriptor, text: &[u8]) -> Result<Vec<u8>, Status> {
         Status::invalid_argument(format!("not a {name} in JSON{place}: {cause:.MAX_CAUSE_CHARS$}"))
     })
 }
-
-type Fault = Box<dyn Error>;
 
 /// What is decoded at once.
 enum Part {
@@ -218,7 +238,7 @@ mod tests {
         let more = proto::GetStatusResponse { version: "\"}".into(), ..two_lists.clone() };
         let messages = [one_list, Default::default(), two_lists, more];
 
-        let pool = POOL.as_ref().unwrap();
+        let pool = STANDARD.as_ref().unwrap();
         let kind = pool.get_message_by_name("sudoku.v1.GetStatusResponse").unwrap();
         let mut printer =
             Printer::new(kind.clone(), messages.iter().flat_map(frame).collect()).unwrap();

@@ -8,57 +8,68 @@ mod console;
 mod exchange;
 mod grpc_web;
 mod json;
+mod response;
+mod spellings;
 
 use std::sync::Arc;
 
-use http::{
-    HeaderMap, HeaderValue, Method, Request, Response, StatusCode,
-    header::{self, CONTENT_TYPE},
-};
+use http::{HeaderMap, Method, Request, Response, StatusCode, header};
 use hyper::body::Incoming;
-use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::time::Instant;
 use tonic::{Status, body::Body};
 
-use self::exchange::{Codec, Form};
+use self::{
+    exchange::{Codec, Form, Line},
+    response::set,
+};
 use super::{
     call::Calls,
     operations::Route,
     policy::{Origins, Visit},
-    transport::{Failure, Framing, headers, http1},
+    transport::{Failure, Framing, Socket, headers, http1},
 };
 use crate::metrics::Rejection;
 
 /// One connection to the HTTP port.
 #[derive(Clone)]
 pub(super) struct Web {
-    pub calls: Arc<Calls>,
-    pub origins: Arc<Origins>,
-    pub visit: Arc<Visit>,
+    line: Line,
+    origins: Arc<Origins>,
 }
 
 impl Web {
+    pub fn new(calls: Arc<Calls>, visit: Arc<Visit>, origins: Arc<Origins>) -> Self {
+        Self { line: Line { calls, visit }, origins }
+    }
+
     pub async fn serve(
         self,
-        io: impl AsyncRead + AsyncWrite + Unpin,
+        socket: Socket,
         go_away: impl Future<Output = ()>,
+        retirement: Option<Instant>,
     ) {
-        let limits = &self.calls.daemon.limits;
+        let limits = &self.line.calls.daemon.limits;
         let settings = http1::Settings {
             head_timeout: limits.handshake_timeout,
             // A stalled call ends first, and its client has as long again to read up to the status.
             write_timeout: 2 * limits.stall_timeout,
+            retirement,
         };
         let respond = |request| self.clone().respond(request);
-        settings.serve(io, go_away, respond, |reason, cause| self.note(reason, cause)).await;
+        settings.serve(socket, go_away, respond, |reason, cause| self.note(reason, cause)).await;
     }
 
     async fn respond(self, request: Request<Incoming>) -> Response<Body> {
+        let varies_by = match *request.method() {
+            Method::OPTIONS => PREFLIGHT_VARIES_BY,
+            _ => "origin",
+        };
         let (origin, mut response) = match self.origins.check(request.headers()) {
             Ok(origin) => (origin, self.dispatch(request).await),
             Err(failure) => (None, self.refuse(StatusCode::FORBIDDEN, &failure)),
         };
         let headers = response.headers_mut();
-        set(headers, [("vary", "origin"), ("x-content-type-options", "nosniff")]);
+        set(headers, [("vary", varies_by), ("x-content-type-options", "nosniff")]);
         if let Some(origin) = origin {
             headers.insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, origin);
             set(headers, SHARED_WITH_PAGES);
@@ -94,10 +105,10 @@ impl Web {
             "application/connect+json" => (Codec::Json, Framing::Prefixed),
             "application/connect+proto" => (Codec::Proto, Framing::Prefixed),
             "application/grpc-web" | "application/grpc-web+proto" => {
-                return grpc_web::call(self, grpc_web::BINARY, request).await;
+                return grpc_web::call(&self.line, grpc_web::BINARY, request).await;
             }
             "application/grpc-web-text" | "application/grpc-web-text+proto" => {
-                return grpc_web::call(self, grpc_web::TEXT, request).await;
+                return grpc_web::call(&self.line, grpc_web::TEXT, request).await;
             }
             _ => {
                 let cause = "send \"content-type: application/json\", or another of Connect's \
@@ -105,7 +116,7 @@ impl Web {
                 return self.refuse(StatusCode::UNSUPPORTED_MEDIA_TYPE, &no_call(cause));
             }
         };
-        connect::call(self, Form { codec, framing }, request.map(Body::new)).await
+        connect::call(&self.line, Form { codec, framing }, request.map(Body::new)).await
     }
 
     /// Turns away a request that is no call. Its body goes unread, so its connection ends.
@@ -117,11 +128,13 @@ impl Web {
     }
 
     fn note(&self, reason: Rejection, cause: &str) {
-        self.calls.daemon.metrics.reject(reason);
-        let peer = self.visit.peer.map(tracing::field::display);
-        tracing::info!(peer, cause, "request refused");
+        self.line.calls.daemon.metrics.reject(reason);
+        tracing::info!(peer = %self.line.visit.peer, cause, "request refused");
     }
 }
+
+const PREFLIGHT_VARIES_BY: &str =
+    "origin, access-control-request-method, access-control-request-headers";
 
 const SHARED_WITH_PAGES: [(&str, &str); 2] = [
     // A browser presents its client certificate to another origin only with this.
@@ -143,16 +156,4 @@ fn preflight(asked: &HeaderMap) -> Response<Body> {
 
 fn no_call(cause: impl Into<String>) -> Failure {
     Status::invalid_argument(cause).into()
-}
-
-fn response(content_type: &'static str, body: Body) -> Response<Body> {
-    let mut response = Response::new(body);
-    response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(content_type));
-    response
-}
-
-fn set<const N: usize>(headers: &mut HeaderMap, pairs: [(&'static str, &'static str); N]) {
-    for (name, value) in pairs {
-        headers.insert(name, HeaderValue::from_static(value));
-    }
 }

@@ -1,8 +1,8 @@
-"""Calls Solve on two daemons through one channel, until its standard input closes.
+"""Calls Solve at one or more addresses through one channel, until its standard input closes.
 
-When one daemon drains, the channel moves to the other, and no call fails.
+When one daemon drains, the channel moves to another, and no call fails.
 
-    python failover.py IP:PORT IP:PORT
+    python failover.py IP:PORT...
 """
 
 import sys
@@ -23,7 +23,7 @@ def keep_calling(channel: grpc.Channel, stop: Event) -> int:
     )
     solved = 0
     while not stop.is_set():
-        solved += solve(REQUEST).result.outcome == OUTCOME_UNIQUE
+        solved += solve(REQUEST, timeout=30).result.outcome == OUTCOME_UNIQUE
     return solved
 
 

@@ -87,6 +87,11 @@ async fn a_page_may_call_only_from_the_daemons_origin_or_a_listed_one() {
         let [preflight, answer] = from(origin);
         assert_eq!((preflight.status, answer.status), (204, 200));
         assert_eq!(preflight.header("access-control-allow-headers"), Some("authorization"));
+        let asked = "origin, access-control-request-method, access-control-request-headers";
+        assert_eq!(
+            [preflight.header("vary"), answer.header("vary")],
+            [Some(asked), Some("origin")]
+        );
         for answer in [preflight, answer] {
             assert_eq!(answer.header("access-control-allow-origin"), Some(origin));
         }

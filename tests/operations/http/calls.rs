@@ -127,6 +127,66 @@ fn json_that_is_no_request_is_refused_with_its_place() {
 }
 
 #[test]
+fn an_enums_value_may_be_written_as_the_manual_and_our_files_write_it() {
+    let daemon = start(&[]);
+    for kind in ["RULE_KIND_CAGE", "CAGE", "cage"] {
+        let rules = json!([{ "kind": kind, "cells": [0, 1], "value": 4 }, { "kind": "diagonal" }]);
+        let request = json!({ "board": { "cells": "12..............", "rules": rules } });
+        let detail = &call(&daemon, "Validate", &[], &request).json()["detail"];
+        assert!(detail.as_str().unwrap().contains("add up to 4"), "{detail}");
+    }
+    let rules = json!([{ "kind": "anti_knight" }]);
+    let options = json!({ "algorithm": "backtracking" });
+    let request =
+        json!({ "board": { "cells": ".".repeat(16), "rules": rules }, "options": options });
+    let answer = call(&daemon, "Solve", &[], &request).json();
+    assert_eq!(answer["result"]["stats"]["search"], "SEARCH_BACKTRACKING");
+
+    let puzzles = |symmetry: &str, difficulty: &str| {
+        let request = json!({ "seed": 7, "symmetry": symmetry, "difficulty": difficulty });
+        let request = framed_bytes(request.to_string().as_bytes());
+        let answer = Socket::open(&daemon).post("Generate", &[CONNECT_STREAM], request).answer();
+        assert_eq!(answer.end_of_stream(), json!({}));
+        let first: GenerateResponse = from_json("GenerateResponse", answer.messages()[0].1);
+        first.puzzles
+    };
+    let expected = puzzles("SYMMETRY_ROTATE_180", "DIFFICULTY_EASY");
+    assert_eq!(puzzles("rotate180", "easy"), expected);
+    assert_eq!(puzzles("rotate_180", "EASY"), expected);
+    assert_ne!(puzzles("diagonal", "easy"), expected);
+}
+
+#[test]
+fn a_body_that_does_not_decompress_is_the_callers_fault() {
+    let daemon = start(&[]);
+    let whole = gzipped(easy().to_string().as_bytes()).slice(5..);
+    for (encoding, body) in
+        [("gzip", &b"{}"[..]), ("gzip", &whole[..whole.len() - 9]), ("zstd", &whole)]
+    {
+        let headers = [JSON, &format!("content-encoding: {encoding}")];
+        let answer = Socket::open(&daemon).post("Solve", &headers, body).answer();
+        answer.assert_error(400, "invalid_argument", "decompressing");
+    }
+    assert_eq!(daemon.handled("Solve", "InvalidArgument"), 3.0);
+}
+
+#[test]
+fn a_timeout_that_is_not_digits_is_refused() {
+    let daemon = start(&[]);
+    let header = |value| format!("connect-timeout-ms: {value}");
+    for value in ["", "5s", "+5", "-5", "1.5", "é"].map(header) {
+        let words = "connect-timeout-ms";
+        call(&daemon, "Solve", &[&value], &easy()).assert_error(400, "invalid_argument", words);
+        let headers = [CONNECT_STREAM, &value];
+        let answer = Socket::open(&daemon).post("Generate", &headers, framed_bytes(b"{}")).answer();
+        assert_error(&answer.end_of_stream()["error"], "invalid_argument", words);
+    }
+    for value in ["0060000", "9999999999", "99999999999999999999999"].map(header) {
+        assert_eq!(call(&daemon, "Solve", &[&value], &easy()).status, 200);
+    }
+}
+
+#[test]
 fn a_request_that_is_no_call_is_told_what_to_change() {
     let daemon = start(&[]);
     let form = ["content-type: application/x-www-form-urlencoded"];
@@ -178,9 +238,7 @@ fn a_body_that_is_not_one_whole_message_fails_as_in_grpc() {
     let daemon = start(&[]);
     let one = framed(&solve_request(EASY, SolveOptions::default()));
     let (two, flagged) = (one.repeat(2), [&[7], &one[1..]].concat());
-    for (body, code) in
-        [(&[][..], 12), (&two, 12), (&one[..3], 13), (&one[..9], 13), (&flagged, 13)]
-    {
+    for (body, code) in [(&[][..], 12), (&two, 12), (&one[..3], 3), (&one[..9], 3), (&flagged, 3)] {
         let answer = Socket::open(&daemon).post("Solve", &[GRPC_WEB], body).answer();
         assert!(answer.text().contains(&format!("grpc-status:{code}\r\n")), "{}", answer.text());
     }

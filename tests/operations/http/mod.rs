@@ -2,6 +2,7 @@
 
 mod access;
 mod calls;
+mod connections;
 mod limits;
 
 use std::{
