@@ -69,22 +69,6 @@ tests:
 
   - interval: 1m
     input_series:
-      - series: 'grpc_server_handling_seconds_bucket{job="sudokud", instance="a", grpc_method="Solve", le="0.1"}'
-        values: 0+100x60 6000+90x200
-      - series: 'grpc_server_handling_seconds_bucket{job="sudokud", instance="a", grpc_method="Solve", le="1"}'
-        values: 0+100x260
-      - series: 'grpc_server_handling_seconds_bucket{job="sudokud", instance="a", grpc_method="Solve", le="+Inf"}'
-        values: 0+100x260
-    alert_rule_test:
-      - {alertname: SudokudSlowSolve, eval_time: 55m}
-      - alertname: SudokudSlowSolve
-        eval_time: 80m
-        exp_alerts:
-          - exp_labels: {severity: ticket, instance: a}
-            exp_annotations: {summary: "Over 1% of Solve calls to a take more than 250 ms."}
-
-  - interval: 1m
-    input_series:
       - series: 'sudokud_boards_total{job="sudokud", instance="a", outcome="unique"}'
         values: 0+1000x260
       - series: 'sudokud_boards_total{job="sudokud", instance="a", outcome="limit_reached"}'

@@ -45,14 +45,6 @@ groups:
         annotations:
           summary: "The certificate of {{ $labels.instance }} has under 14 days. Renew it, and send SIGHUP."
 
-      - alert: SudokudSlowSolve
-        expr: >-
-          histogram_quantile(0.99, sum by (instance, le) (rate(grpc_server_handling_seconds_bucket{job="sudokud", grpc_method="Solve"}[5m]))) > 0.25
-        for: 10m
-        labels: {severity: ticket}
-        annotations:
-          summary: "Over 1% of Solve calls to {{ $labels.instance }} take more than 250 ms."
-
       - alert: SudokudBoardsReachLimits
         expr: >-
           sum by (instance) (rate(sudokud_boards_total{job="sudokud", outcome="limit_reached"}[10m]))

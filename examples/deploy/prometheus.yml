@@ -8,6 +8,7 @@ global:
 
 rule_files:
   - alerts.yml
+  - objectives.yml
 
 scrape_configs:
   # The alerts and the dashboard select on this name.
