@@ -2,6 +2,7 @@
 # Gives a script a folder, $scratch, and a daemon of $SUDOKUD_BINARY on loopback, at $address.
 # Both go when the script ends.
 scratch=$(mktemp -d)
+touch "$scratch/daemon.log"
 "$SUDOKUD_BINARY" serve --listen 127.0.0.1:0 --metrics-listen off --log-format json \
     2>"$scratch/daemon.log" &
 daemon=$!
