@@ -15,11 +15,11 @@ use crate::{
 
 const CONNECTING: &str = "Connecting";
 
-/// One daemon, or the embedded one.
+/// One daemon.
 #[derive(Debug, clap::Args)]
 #[group(skip)]
 pub(super) struct Server {
-    /// The daemon, such as http://127.0.0.1:50051 [default: one inside this process]
+    /// The daemon, such as http://127.0.0.1:50051 or unix:PATH
     #[arg(long, value_name = "URL", help_heading = CONNECTING)]
     server: Option<String>,
 
@@ -31,20 +31,8 @@ pub(super) struct Server {
 #[derive(Debug, clap::Args)]
 #[group(skip)]
 pub(super) struct Servers {
-    #[command(flatten)]
-    daemons: Daemons,
-
-    /// Streams to open to each --server [default: 4]
-    #[arg(long, value_name = "N", requires = "server", help_heading = CONNECTING)]
-    streams: Option<usize>,
-}
-
-/// Daemons that can stand in for each other, or the embedded one.
-#[derive(Debug, clap::Args)]
-#[group(skip)]
-pub(super) struct Daemons {
-    /// A daemon or a load balancer, such as http://127.0.0.1:50051; repeat it to use several
-    /// [default: a daemon inside this process]
+    /// A daemon or a load balancer, such as http://127.0.0.1:50051 or unix:PATH; repeat it to use
+    /// several [default: a daemon inside this process]
     #[arg(long, value_name = "URL", help_heading = CONNECTING)]
     server: Vec<String>,
 
@@ -55,6 +43,10 @@ pub(super) struct Daemons {
 
     #[command(flatten)]
     credentials: Credentials,
+
+    /// Streams to open to each address of each --server [default: 4]
+    #[arg(long, value_name = "N", requires = "server", help_heading = CONNECTING)]
+    streams: Option<usize>,
 }
 
 #[derive(Debug, clap::Args)]
@@ -89,15 +81,6 @@ pub(super) struct Connection {
 }
 
 impl Server {
-    /// Reaches `--server`, or starts the embedded daemon. A daemon that is not there fails the
-    /// first call.
-    pub fn connect(&self) -> Result<Connection, String> {
-        match &self.server {
-            Some(url) => self.connect_or(url),
-            None => self.credentials.embedded(),
-        }
-    }
-
     /// Reaches `--server`, or else `url`.
     pub fn connect_or(&self, url: &str) -> Result<Connection, String> {
         self.credentials.remote(Client::builder(self.server.as_deref().unwrap_or(url)).streams(1))
@@ -105,17 +88,18 @@ impl Server {
 }
 
 impl Servers {
+    /// Reaches `--server`, or starts the embedded daemon. A daemon that is not there fails the job.
     pub fn connect(&self) -> Result<Connection, String> {
-        self.daemons.connect(self.streams)
+        self.connect_with(1)
     }
-}
 
-impl Daemons {
-    /// Opens this many streams to each, or the default number.
-    pub fn connect(&self, streams: Option<usize>) -> Result<Connection, String> {
-        let [first, rest @ ..] = &self.server[..] else { return self.credentials.embedded() };
+    /// The same, with this many streams to the embedded daemon.
+    pub fn connect_with(&self, streams: usize) -> Result<Connection, String> {
+        let [first, rest @ ..] = &self.server[..] else {
+            return self.credentials.embedded(streams);
+        };
         let builder = rest.iter().fold(Client::builder(first), Builder::server);
-        let builder = streams.into_iter().fold(builder, Builder::streams);
+        let builder = self.streams.into_iter().fold(builder, Builder::streams);
         self.credentials.remote(self.retry_for.into_iter().fold(builder, Builder::retry_for))
     }
 }
@@ -139,12 +123,15 @@ impl Credentials {
         Ok(Connection { client, _embedded: None })
     }
 
-    fn embedded(&self) -> Result<Connection, String> {
+    fn embedded(&self, streams: usize) -> Result<Connection, String> {
         if self.tls_ca.is_some() || self.tls_cert.is_some() || self.token_file.is_some() {
             return Err("certificates and tokens are for another daemon: add --server".into());
         }
         let embedded = Embedded::start()?;
-        Ok(Connection { client: Client::embedded(embedded.channel()), _embedded: Some(embedded) })
+        Ok(Connection {
+            client: Client::embedded(embedded.channel(), streams),
+            _embedded: Some(embedded),
+        })
     }
 }
 

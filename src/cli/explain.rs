@@ -1,23 +1,19 @@
 //! `sudokud explain`: lists the steps by which a player can solve each board.
 
-use std::process::ExitCode;
-
 use super::{
-    connect::Server,
-    job::{
-        Answers, Files, Input, Item, Output, Stop,
-        convert::{self, DIFFICULTIES, ENDINGS, OUTCOMES, REASONS, TECHNIQUES, UNITS},
-    },
-    solve::milliseconds,
+    connect::Servers,
+    job::{Answers, Batch, Files, Item, Job, Kind, Outcome, Output, Pairs, Stop, milliseconds},
 };
 use crate::{
     board::symbols::symbol,
-    client::Client,
+    client::{Explain, Explained},
     files::{
         Symbols,
-        write::{Explained, Format, Link, Step, Subject},
+        write::{ExplainReport, Subject},
     },
-    proto::{self, Ending, ExplainRequest, ExplainResponse, GetStatusRequest},
+    proto::ExplainRequest,
+    puzzle::{Ending, Explanation, Verdict},
+    wire::Capability,
 };
 
 #[derive(Debug, clap::Args)]
@@ -37,149 +33,136 @@ pub(super) struct Args {
     #[arg(long, conflicts_with = "step_limit", help_heading = EXPLAINING)]
     hint: bool,
 
+    /// Stop after the first step that places a digit, for a hint that needs no pencilmarks
+    #[arg(long, conflicts_with = "hint", help_heading = EXPLAINING)]
+    until_placement: bool,
+
     /// Give up on a board after this much solving and searching for steps
     /// [default: the daemon's, usually 10s]
     #[arg(long, value_name = "TIME", value_parser = milliseconds, help_heading = EXPLAINING)]
     timeout: Option<u32>,
 
     #[command(flatten)]
-    server: Server,
+    servers: Servers,
 }
 
 const EXPLAINING: &str = "Explaining";
 
-pub(super) async fn run(args: Args) -> Result<ExitCode, String> {
-    let mut output = Output::open(&args.files, &Explained::default())?;
-    let connection = args.server.connect()?;
-    let mut input = Input::start(&args.files, Some(&args.answers), &output, |_| true)?;
-    let mut tutor = Tutor {
-        client: &connection.client,
-        step_limit: args.step_limit.unwrap_or(args.hint.into()),
-        timeout_ms: args.timeout.unwrap_or(0),
-        uses_own_symbols: matches!(args.files.format(), Format::Text | Format::Grid),
-        knows_games: true,
-        has_answered: false,
-    };
-    // A daemon of the first release would drop the progress and the symbols unseen.
-    if let Ok(status) = connection.stub().get_status(GetStatusRequest {}).await
-        && status.get_ref().validations.is_none()
-    {
-        (tutor.knows_games, tutor.uses_own_symbols) = (false, false);
-    }
-    let ended = async {
-        while let Some(batch) = input.next(&mut output).await? {
-            for item in batch.items() {
-                tutor.explain(&item, &mut output).await?;
-            }
-        }
-        Ok(())
-    };
-    let ended = ended.await;
-    output.finish(ended, "", |outcome| outcome == "unique")
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Standing {
+    Puzzle(Verdict),
+    /// The puzzle is unique, and its game has gone wrong.
+    WithMistakes,
 }
 
-struct Tutor<'a> {
-    client: &'a Client,
+impl Outcome for Standing {
+    const GOOD: &[Self] = &[Self::Puzzle(Verdict::UNIQUE)];
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Puzzle(verdict) => verdict.name(),
+            Self::WithMistakes => "with mistakes",
+        }
+    }
+
+    fn name_in<'a>(column: impl Fn(&str) -> Option<&'a str>) -> Option<&'a str> {
+        if column("ending") == Some(Ending::Mistakes.name()) {
+            return Some(Self::WithMistakes.name());
+        }
+        column("outcome")
+    }
+}
+
+pub(super) struct Explaining {
+    args: Args,
+    resent: String,
+}
+
+impl Explaining {
+    pub fn new(args: Args) -> Self {
+        Self { args, resent: String::new() }
+    }
+}
+
+impl Job for Explaining {
+    type Outcome = Standing;
+
+    fn open(&mut self) -> Result<Output<Standing>, String> {
+        Output::open::<ExplainReport<'_>>(&self.args.files, ())
+    }
+
+    async fn work(&mut self, output: &mut Output<Standing>) -> Result<(), Stop> {
+        let (args, connection) = (&self.args, self.args.servers.connect()?);
+        let profile = output.wait_for(connection.client.daemon().profile()).await?;
+        let lacks = |capability| profile.as_ref().is_ok_and(|profile| profile.lacks(capability));
+        let tutor = Tutor {
+            step_limit: args.step_limit.unwrap_or(args.hint.into()),
+            until_placement: args.until_placement,
+            timeout_ms: args.timeout.unwrap_or(0),
+            uses_own_symbols: !args.files.target.format().has_columns()
+                && !lacks(Capability::SYMBOLS),
+            knows_games: !lacks(Capability::PROGRESS),
+        };
+        let reading = output.reading(&args.files, Some(&args.answers));
+        let reading = reading.sorted_by(|entry| Kind::of(entry).and(Some(Kind::ANY)));
+        let requests = move |batch: &Batch| {
+            batch.items_of(Kind::ANY).map(|item| tutor.request(&item)).collect()
+        };
+        let explain = Explain { restarts_finished_games: true };
+        let mut pairs = Pairs::start(reading, &connection.client, explain, requests)?;
+        let ended = pairs.each(output, |item, explained, output| {
+            let explanation = Explanation::malformed(item.fault.into());
+            let damaged = Explained { explanation, is_of_game: false };
+            let Explained { explanation, is_of_game } = explained.unwrap_or(&damaged);
+            let standing = match explanation.ending {
+                Some(Ending::Mistakes) => Standing::WithMistakes,
+                _ => Standing::Puzzle(explanation.verdict),
+            };
+            let subject = &Subject { symbols: tutor.symbols(item), ..item.subject };
+            output.write(standing, &ExplainReport { subject, explanation, is_of_game: *is_of_game })
+        });
+        let ended = ended.await;
+        self.resent = pairs.resent();
+        ended
+    }
+
+    fn figures(&self) -> Option<String> {
+        Some(self.resent.clone())
+    }
+}
+
+/// What to ask about each board.
+#[derive(Clone, Copy)]
+struct Tutor {
     step_limit: u32,
+    until_placement: bool,
     timeout_ms: u32,
     uses_own_symbols: bool,
     knows_games: bool,
-    /// A daemon that has answered once is worth waiting for.
-    has_answered: bool,
 }
 
-impl Tutor<'_> {
-    async fn explain(&mut self, item: &Item<'_>, output: &mut Output) -> Result<(), Stop> {
-        let Some(board) = convert::board(&item.subject) else {
-            let outcome = "malformed";
-            let report = Explained { outcome, detail: item.fault, ..Explained::default() };
-            return output.write(&item.subject, outcome, &report);
-        };
-        if !self.knows_games && item.answer.contains(&b'.') {
-            return Err(Stop::Failed(
-                "the daemon is too old to explain a game in progress: upgrade it".into(),
-            ));
-        }
-        let symbols = if self.uses_own_symbols { item.subject.symbols } else { Symbols::default() };
+impl Tutor {
+    fn symbols(&self, item: &Item<'_>) -> Symbols {
+        if self.uses_own_symbols { item.subject.symbols } else { Symbols::default() }
+    }
+
+    fn request(&self, item: &Item<'_>) -> ExplainRequest {
+        let (Subject { puzzle, answer, .. }, symbols) = (item.subject, self.symbols(item));
         let mut request = ExplainRequest {
-            board: Some(board),
+            board: item.message(),
             step_limit: self.step_limit,
+            until_placement: self.until_placement,
             timeout_ms: self.timeout_ms,
-            symbols: (1..=item.subject.puzzle.len().isqrt() as u8)
-                .map(|digit| symbols.name(symbol(digit)))
-                .collect(),
             ..ExplainRequest::default()
         };
-        let mut progress = if self.knows_games { item.answer } else { &[] };
-        let response = loop {
-            request.progress = String::from_utf8_lossy(progress).into();
-            let response =
-                output.wait_for(self.client.explain(request.clone(), self.has_answered)).await??;
-            self.has_answered = true;
-            // A finished, right answer leaves nothing to hint, so its puzzle is explained whole.
-            if progress.is_empty()
-                || response.ending() != Ending::Solved
-                || !response.steps.is_empty()
-            {
-                break response;
-            }
-            progress = &[];
-        };
-        write(&Subject { symbols, ..item.subject }, progress, &response, output)
-    }
-}
-
-fn write(
-    subject: &Subject<'_>,
-    progress: &[u8],
-    response: &ExplainResponse,
-    output: &mut Output,
-) -> Result<(), Stop> {
-    let outcome = OUTCOMES.of(response.outcome);
-    let report = Explained {
-        outcome,
-        difficulty: DIFFICULTIES.of(response.difficulty),
-        ending: ENDINGS.of(response.ending),
-        steps: response.steps.iter().map(step).collect(),
-        cells: &response.cells,
-        detail: &response.detail,
-        progress,
-        mistakes: &response.mistakes,
-    };
-    output.write(
-        subject,
-        if response.mistakes.is_empty() { outcome } else { "with mistakes" },
-        &report,
-    )
-}
-
-fn link(link: &proto::Link) -> Link<'_> {
-    let (cell, symbol) = link.candidate.as_ref().map_or((0, ""), |it| (it.cell, &it.symbol));
-    Link {
-        cell,
-        symbol,
-        holds: link.holds,
-        reason: REASONS.of(link.reason),
-        premises: &link.premises,
-        unit: UNITS.of(link.unit),
-        step: link.step.as_ref().map(step),
-    }
-}
-
-fn step(step: &proto::Step) -> Step<'_> {
-    fn pairs(candidates: &[proto::Candidate]) -> Vec<(u32, &str)> {
-        candidates.iter().map(|candidate| (candidate.cell, &*candidate.symbol)).collect()
-    }
-    Step {
-        technique: TECHNIQUES.of(step.technique),
-        cells: &step.cells,
-        placements: pairs(&step.placements),
-        removals: pairs(&step.removals),
-        sentence: &step.sentence,
-        branches: step
-            .branches
-            .iter()
-            .map(|branch| branch.links.iter().map(link).collect())
-            .collect(),
+        // A daemon that knows no games can still explain the puzzle of a finished one.
+        if self.knows_games || answer.contains(&b'.') {
+            request.progress = String::from_utf8_lossy(answer).into();
+        }
+        if symbols != Symbols::default() {
+            let digits = 1..=puzzle.len().isqrt() as u8;
+            request.symbols = digits.map(|digit| symbols.name(symbol(digit))).collect();
+        }
+        request
     }
 }

@@ -1,23 +1,26 @@
 //! `sudokud generate`: prints puzzles that have one solution each.
 
-use std::{io::ErrorKind, ops::RangeInclusive, path::PathBuf, process::ExitCode};
+use std::ops::RangeInclusive;
 
 use super::{
-    connect::Daemons,
-    job::{Destination, Start, convert::DIFFICULTIES, note, output_name, whole_board_rule},
+    connect::Servers,
+    job::{Job, Outcome, Output, Stop, Target, note, whole_board_rule},
     range,
 };
 use crate::{
     board::{RuleKind, Rules, Shape},
-    files::write::{Book, Format, Generated, Score},
-    proto::{self, GenerateRequest, GenerateResponse, GeneratedPuzzle},
+    client,
+    files::write::{Format, Generated, Generating, Sink, Subject},
+    proto::{self, GenerateRequest},
+    wire,
 };
 
 #[derive(Debug, clap::Args)]
+#[command(mut_arg("output", |output| output.help("Write the puzzles to this file")))]
 pub(super) struct Args {
     /// How many puzzles to make
     #[arg(long, short = 'n', value_name = "N", default_value_t = 1)]
-    count: u64,
+    pub count: u64,
 
     /// Make the same puzzles on every run [default: a new seed, reported on standard error]
     #[arg(long, value_name = "S")]
@@ -51,20 +54,15 @@ pub(super) struct Args {
     #[arg(long, value_name = "A..B", value_parser = range::tenths)]
     score: Option<RangeInclusive<u32>>,
 
-    /// Write the puzzles to this file
-    #[arg(long, short, value_name = "FILE")]
-    output: Option<PathBuf>,
-
-    /// How to write the puzzles
-    #[arg(long, short, value_enum, default_value = "text")]
-    format: Format,
+    #[command(flatten)]
+    target: Target,
 
     /// Write each solution after its puzzle; jsonl, csv and html always have it
     #[arg(long)]
     solutions: bool,
 
     #[command(flatten)]
-    daemons: Daemons,
+    servers: Servers,
 }
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
@@ -101,124 +99,85 @@ enum Difficulty {
     Expert = proto::Difficulty::Expert as isize,
 }
 
-pub(super) async fn run(args: Args) -> Result<ExitCode, String> {
-    // On the wire, a count of zero asks for the default.
-    if args.count == 0 {
-        return Ok(ExitCode::SUCCESS);
+/// A puzzle is made, or the job fails.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Made;
+
+impl Outcome for Made {
+    const GOOD: &[Self] = &[Self];
+
+    fn name(self) -> &'static str {
+        "made"
     }
-    let mut printer = Printer::open(&args)?;
-    let connection = args.daemons.connect(Some(1))?;
-    let mut generation = connection.client.generate(args.request());
-    let mut seed = args.seed;
-    let ended = loop {
-        let response = match generation.next().await {
-            Ok(Some(response)) => response,
-            Ok(None) => break Ok(()),
-            Err(error) => {
-                let advice = seed.filter(|_| printer.written > 0 && error.may_pass());
-                let advice = advice.map(|seed| args.advice(seed, printer.written));
-                break Err(format!("{error}{}", advice.unwrap_or_default()));
-            }
-        };
-        if seed.replace(response.seed).is_none() {
-            note(format_args!("seed {}", response.seed));
-        }
-        if let Err(error) = printer.add(&response) {
-            break Err(error);
-        }
-        if !printer.flush()? {
-            return Ok(ExitCode::SUCCESS);
-        }
-    };
-    printer.close().and(ended).map(|()| ExitCode::SUCCESS)
 }
 
-/// Writes the puzzles as they come.
-struct Printer<'a> {
-    args: &'a Args,
+pub(super) struct Generation {
+    args: Args,
     rules: Option<Rules>,
-    name: String,
-    destination: Destination,
-    text: Vec<u8>,
-    /// Where each puzzle in the text ends.
-    ends: Vec<usize>,
-    book: Option<Book>,
-    written: u64,
+    seed: u64,
 }
 
-impl<'a> Printer<'a> {
-    fn open(args: &'a Args) -> Result<Self, String> {
-        let rules = proto::WholeBoardRules::of(&args.rules).checked(args.shape);
-        let rules = rules.map_err(|error| error.to_string())?;
-        let path = args.output.as_deref().filter(|path| path.as_os_str() != "-");
-        let name = output_name(path);
-        let mut destination =
-            Destination::open(path).map_err(|error| format!("{name}: {error}"))?;
-        destination.first = path.filter(|path| path.is_file()).map(|_| Start::Cut(0));
-        let book = (args.format == Format::Html).then(Book::default);
-        Ok(Self {
-            args,
-            rules,
-            name,
-            destination,
-            text: Vec::new(),
-            ends: Vec::new(),
-            book,
-            written: 0,
-        })
+impl Generation {
+    pub fn new(args: Args) -> Self {
+        Self { args, rules: None, seed: 0 }
     }
 
-    fn add(&mut self, response: &GenerateResponse) -> Result<(), String> {
-        let args = self.args;
-        for made in &response.puzzles {
-            let puzzle = made.board.as_ref().map_or("", |board| &board.cells).as_bytes();
-            args.check(puzzle, made)?;
-            let score = Score { value: f64::from(made.score_tenths) / 10.0, is_lower_bound: false };
-            let generated = Generated {
-                seed: response.seed,
-                index: made.index,
-                shape: args.shape,
-                puzzle,
-                solution: made.solution.as_bytes(),
-                difficulty: DIFFICULTIES.of(made.difficulty),
-                score: args.score.is_some().then_some(score),
-                rules: self.rules.as_ref(),
-            };
-            if let Some(book) = &mut self.book {
-                generated
-                    .keep(book)
-                    .map_err(|why| why.to_owned() + &args.advice(response.seed, self.written))?;
+    fn subject(&self) -> Subject<'_> {
+        Subject { shape: Some(self.args.shape), rules: self.rules.as_ref(), ..Subject::default() }
+    }
+
+    fn generating(&self) -> Generating {
+        Generating {
+            shows_solutions: self.args.solutions,
+            has_scores: self.args.score.is_some(),
+            are_variants: self.subject().is_variant(),
+            has_rules: self.rules.is_some(),
+        }
+    }
+}
+
+impl Job for Generation {
+    type Outcome = Made;
+
+    fn open(&mut self) -> Result<Output<Made>, String> {
+        let rules = proto::WholeBoardRules::of(&self.args.rules).checked(self.args.shape);
+        self.rules = rules.map_err(|error| error.to_string())?;
+        let sink = Sink::new::<Generated<'_>>(self.args.target.format(), self.generating(), &[])?;
+        Output::create(&self.args.target, sink)
+    }
+
+    async fn work(&mut self, output: &mut Output<Made>) -> Result<(), Stop> {
+        // One call keeps the workers busy while another ends.
+        let connection = self.args.servers.connect_with(2)?;
+        let mut job = connection.client.generate(self.args.request());
+        self.seed = job.seed();
+        let (seed, generating) = (self.seed, self.generating());
+        // A request that is refused, or cannot be met, would end the same way again.
+        let stop = |error: client::Error| match error.may_pass() {
+            true => Stop::Daemon(error),
+            false => Stop::Failed(error.to_string()),
+        };
+        while let Some(made) = output.wait_for(job.next()).await?.map_err(stop)? {
+            if self.args.seed.is_none() && output.written() == 0 {
+                note(format_args!("seed {seed}"));
             }
-            if self.written == 0 {
-                generated.header(args.format, &mut self.text);
-            }
-            generated.write(args.format, args.solutions, &mut self.text);
-            self.ends.push(self.text.len());
-            self.written += 1;
+            let puzzle = &wire::read_puzzle(&made, self.args.shape)
+                .map_err(|_| format!("the daemon's puzzle {} is not a board", made.index))?;
+            let cells = made.board.as_ref().map_or("", |board| &board.cells).as_bytes();
+            let subject = Subject { index: made.index, puzzle: cells, ..self.subject() };
+            output.write(Made, &Generated { generating, subject, seed, puzzle })?;
         }
         Ok(())
     }
 
-    /// Says whether anyone still reads.
-    fn flush(&mut self) -> Result<bool, String> {
-        let written = self.destination.write(&self.text, &self.ends);
-        self.text.clear();
-        self.ends.clear();
-        match written {
-            Err((error, _)) if error.kind() == ErrorKind::BrokenPipe => Ok(false),
-            Err((error, _)) => Err(format!("cannot write to {}: {error}", self.name)),
-            Ok(()) => Ok(true),
-        }
+    fn figures(&self) -> Option<String> {
+        None
     }
 
-    fn close(mut self) -> Result<(), String> {
-        if self.written == 0 {
-            return Ok(());
-        }
-        if let Some(book) = self.book.take() {
-            book.close(&mut self.text);
-        }
-        self.flush().map(drop)
+    fn advice(&self, output: &Output<Made>) -> String {
+        let next = self.args.first_index.saturating_add(output.written());
+        let left = self.args.count.saturating_sub(output.written());
+        format!("run it again with --seed {} --first-index {next} --count {left}", self.seed)
     }
 }
 
@@ -242,35 +201,7 @@ impl Args {
             max_clues,
             min_score_tenths,
             max_score_tenths,
-            rate: self.format == Format::Html,
+            rate: self.target.format() == Format::Html,
         }
-    }
-
-    /// Checks a puzzle, because a daemon drops the fields that it does not know.
-    fn check(&self, puzzle: &[u8], made: &GeneratedPuzzle) -> Result<(), String> {
-        let is_board = |cells: &[u8]| {
-            let is_symbol = |byte: &u8| byte.is_ascii_alphanumeric() | (*byte == b'.');
-            cells.len() == self.shape.cells() && cells.iter().all(is_symbol)
-        };
-        if !is_board(puzzle) || !is_board(made.solution.as_bytes()) {
-            return Err(format!("the daemon's puzzle {} is not a board", made.index));
-        }
-        let clues = puzzle.iter().filter(|&&cell| cell != b'.').count() as u32;
-        for (flag, range, value) in
-            [("--clues", &self.clues, clues), ("--score", &self.score, made.score_tenths)]
-        {
-            if range.as_ref().is_some_and(|range| !range.contains(&value)) {
-                return Err(format!("the daemon is too old to know {flag}: upgrade it"));
-            }
-        }
-        Ok(())
-    }
-
-    fn advice(&self, seed: u64, written: u64) -> String {
-        let (next, left) =
-            (self.first_index.saturating_add(written), self.count.saturating_sub(written));
-        format!(
-            "; to carry on, run it again with --seed {seed} --first-index {next} --count {left}"
-        )
     }
 }

@@ -66,12 +66,14 @@ pub fn main() -> ExitCode {
 fn run(command: Command) -> Result<ExitCode, String> {
     match command {
         Command::Serve(args) => serve::run(&args),
-        Command::Solve(args) => block_on(solve::run(args)),
-        Command::Validate(args) => block_on(validate::run(args)),
-        Command::Generate(args) => block_on(generate::run(args)),
-        Command::Explain(args) => block_on(explain::run(args)),
-        Command::Dedup(args) => block_on(dedup::run(args)),
-        Command::Shuffle(args) => block_on(shuffle::run(args)),
+        Command::Solve(args) => block_on(job::run(solve::Solving::new(args))),
+        Command::Validate(args) => block_on(job::run(validate::Validating::new(args))),
+        // On the wire, a count of zero asks for the default.
+        Command::Generate(args) if args.count == 0 => Ok(ExitCode::SUCCESS),
+        Command::Generate(args) => block_on(job::run(generate::Generation::new(args))),
+        Command::Explain(args) => block_on(job::run(explain::Explaining::new(args))),
+        Command::Dedup(args) => block_on(job::run(dedup::Deduping::new(args))),
+        Command::Shuffle(args) => block_on(job::run(shuffle::Shuffling::new(args))),
         Command::Status(args) => block_on(status::run(args)),
         Command::Completions(args) => completions::run(&args, Command::command()),
     }

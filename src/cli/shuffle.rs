@@ -1,13 +1,10 @@
 //! `sudokud shuffle`: writes disguised copies of each board. It asks nothing of a daemon.
 
-use std::{
-    hash::{BuildHasher, RandomState},
-    process::ExitCode,
-};
+use std::hash::{BuildHasher, RandomState};
 
-use super::job::{Answers, Files, Input, Item, Output, Stop, note};
+use super::job::{Answers, Files, Input, Item, Job, Outcome, Output, Stop, note};
 use crate::{
-    files::write::{Copied, Subject},
+    files::write::{Copied, Copying, Subject},
     puzzle::Shuffle,
 };
 
@@ -29,70 +26,97 @@ pub(super) struct Args {
     answers: Answers,
 }
 
-pub(super) async fn run(args: Args) -> Result<ExitCode, String> {
-    if args.files.carries_on() && args.seed.is_none() {
-        return Err("--resume and --skip need the first run's --seed".into());
-    }
-    let mut output = Output::open(&args.files, &Copied::default())?.replaying();
-    let seed = args.seed.unwrap_or_else(|| RandomState::new().hash_one(()) >> 11);
-    if args.seed.is_none() {
-        note(format_args!("seed {seed}"));
-    }
-    let mut input = Input::start(&args.files, Some(&args.answers), &output, |_| true)?;
-    let mut copier = Copier { seed, copies: args.copies, index: 0 };
-    let ended = async {
-        while let Some(batch) = input.next(&mut output).await? {
-            for item in batch.items() {
-                copier.copy(&item, &mut output).await?;
-            }
-        }
-        Ok(())
-    };
-    let ended = ended.await;
-    output.finish(ended, "", |outcome| outcome == "shuffled")
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Fate {
+    Shuffled,
+    Unshuffled,
+    Malformed,
 }
 
-struct Copier {
+impl Outcome for Fate {
+    const GOOD: &[Self] = &[Self::Shuffled];
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Shuffled => "shuffled",
+            Self::Unshuffled => "unshuffled",
+            Self::Malformed => "malformed",
+        }
+    }
+}
+
+pub(super) struct Shuffling {
+    args: Args,
     seed: u64,
-    copies: u32,
     /// That of the next result.
     index: u64,
 }
 
-impl Copier {
-    async fn copy(&mut self, item: &Item<'_>, output: &mut Output) -> Result<(), Stop> {
-        let Item { subject, answer, .. } = *item;
-        let own = Copied { answer, ..Copied::default() };
-        let Some(shape) = subject.shape.filter(|_| subject.rules.is_none()) else {
-            let (outcome, detail) = match subject.shape {
-                None => ("malformed", item.fault),
-                Some(_) => ("unshuffled", "a shuffle would break the board's regions or rules"),
-            };
-            return output.write(
-                &self.number(subject),
-                outcome,
-                &Copied { outcome, detail, ..own },
-            );
+impl Job for Shuffling {
+    type Outcome = Fate;
+
+    fn open(&mut self) -> Result<Output<Fate>, String> {
+        let files = &self.args.files;
+        if (files.resume || files.skip > 0) && self.args.seed.is_none() {
+            return Err("--resume and --skip need the first run's --seed".into());
+        }
+        Ok(Output::open::<Copied<'_>>(files, Copying::Shuffles)?.replaying())
+    }
+
+    async fn work(&mut self, output: &mut Output<Fate>) -> Result<(), Stop> {
+        if self.args.seed.is_none() {
+            note(format_args!("seed {}", self.seed));
+        }
+        let reading = output.reading(&self.args.files, Some(&self.args.answers));
+        let mut input = Input::start(reading, |_| true)?;
+        while let Some(batch) = output.wait_for(input.next()).await?? {
+            for item in batch.items() {
+                self.copy(&item, output).await?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Shuffling {
+    pub fn new(args: Args) -> Self {
+        let seed = args.seed.unwrap_or_else(|| RandomState::new().hash_one(()) >> 11);
+        Self { args, seed, index: 0 }
+    }
+
+    async fn copy(&mut self, item: &Item<'_>, output: &mut Output<Fate>) -> Result<(), Stop> {
+        let subject = item.subject;
+        let Some(shape) = subject.shape else {
+            return self.write(subject, Fate::Malformed, item.fault, output);
         };
-        for copy in 0..self.copies {
+        if subject.rules.is_some() {
+            let why = "a shuffle would break the board's regions or rules";
+            return self.write(subject, Fate::Unshuffled, why, output);
+        }
+        for copy in 0..self.args.copies {
             let shuffle = Shuffle::new(shape, &[self.seed, subject.index, copy.into()]);
-            let (puzzle, answer) = (shuffle.symbols(subject.puzzle), shuffle.symbols(answer));
+            let (puzzle, answer) =
+                (shuffle.symbols(subject.puzzle), shuffle.symbols(subject.answer));
             let marks =
                 if subject.marks.is_empty() { Vec::new() } else { shuffle.marks(subject.marks) };
-            let subject = self.number(Subject { puzzle: &puzzle, marks: &marks, ..subject });
-            output.write(
-                &subject,
-                "shuffled",
-                &Copied { outcome: "shuffled", answer: &answer, ..own },
-            )?;
+            let subject = Subject { puzzle: &puzzle, answer: &answer, marks: &marks, ..subject };
+            self.write(subject, Fate::Shuffled, "", output)?;
             // One board may have millions of copies, and a signal must not wait for them.
             output.wait_for(async {}).await?;
         }
         Ok(())
     }
 
-    fn number<'a>(&mut self, subject: Subject<'a>) -> Subject<'a> {
+    fn write(
+        &mut self,
+        subject: Subject<'_>,
+        outcome: Fate,
+        detail: &str,
+        output: &mut Output<Fate>,
+    ) -> Result<(), Stop> {
+        let subject = Subject { index: self.index, ..subject };
         self.index += 1;
-        Subject { index: self.index - 1, ..subject }
+        let copied = Copied::new(Copying::Shuffles, &subject, outcome.name());
+        output.write(outcome, &Copied { detail, ..copied })
     }
 }

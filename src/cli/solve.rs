@@ -1,19 +1,14 @@
 //! `sudokud solve`: streams files of boards through one or more daemons.
 
-use std::{process::ExitCode, time::Duration};
-
 use super::{
     connect::Servers,
-    job::{
-        Files, Input, Output, Stop,
-        convert::{self, DIFFICULTIES, OUTCOMES, SEARCHES, TECHNIQUES},
-        stream,
-    },
+    job::{self, Batch, Files, Job, Output, Pairs, Stop, milliseconds},
 };
 use crate::{
-    client::Answer,
-    files::write::{Findings, Format, Rating, Score, Solved, Stats, Subject},
-    proto::{self, Outcome, SolveOptions},
+    files::write::{Asked, Format, SolveReport},
+    proto::{self, SolveOptions},
+    puzzle::{Notes, Solved, Verdict},
+    solver::Outcome,
     wire::MAX_EXTRA_SOLUTION_LIMIT,
 };
 
@@ -81,12 +76,6 @@ enum Algorithm {
     Backtracking,
 }
 
-pub(super) fn milliseconds(text: &str) -> Result<u32, String> {
-    let time: Duration = humantime::parse_duration(text).map_err(|error| error.to_string())?;
-    let count = u32::try_from(time.as_millis()).map_err(|_| "that is too long")?;
-    if count == 0 { Err("the shortest timeout is 1ms".into()) } else { Ok(count) }
-}
-
 impl Args {
     fn options(&self) -> SolveOptions {
         let algorithm = match self.algorithm {
@@ -94,7 +83,7 @@ impl Args {
             Algorithm::Backtracking => proto::Algorithm::Backtracking,
         };
         let solution_limit = self.solution_limit.unwrap_or(2.max(self.extra_solutions + 1));
-        let has_captions = self.files.format() == Format::Html && solution_limit > 1;
+        let has_captions = self.files.target.format() == Format::Html && solution_limit > 1;
         SolveOptions {
             solution_limit,
             extra_solution_limit: self.extra_solutions,
@@ -110,112 +99,71 @@ impl Args {
     }
 }
 
-pub(super) async fn run(args: Args) -> Result<ExitCode, String> {
-    let options = args.options();
-    let no_findings = findings(&options, &Answer::default());
-    let like = Solved {
-        rating: options.rate.then(Rating::default),
-        score: options.score.then(Score::default),
-        findings: Some(&no_findings),
-        ..Solved::default()
-    };
-    let mut output = Output::open(&args.files, &like)?;
-    let connection = args.servers.connect()?;
-    let (send, mut runs) = stream::solve(&connection.client, options);
-    let mut input = Input::start(&args.files, None, &output, send)?;
+impl job::Outcome for Verdict {
+    const GOOD: &[Self] = &[
+        Self::Outcome(Outcome::Unique),
+        Self::Outcome(Outcome::Multiple),
+        Self::Outcome(Outcome::Solved),
+        Self::Outcome(Outcome::Unsolvable),
+        Self::Outcome(Outcome::Conflict),
+    ];
 
-    let has_findings = options.extra_grids() > 0 || options.extra_solution_limit > 0;
-    let mut reports = Reports { options, has_findings, recursions: 0, lower_bounds: 0 };
-    let ended = stream::write_all(&mut input, &mut runs, &mut output, |item, run, output| {
-        let damaged =
-            || Answer { outcome: Outcome::Malformed, detail: item.fault, ..<_>::default() };
-        reports.write(&item.subject, &run.and_then(|run| run.pop()).unwrap_or_else(damaged), output)
-    });
-    let ended = ended.await;
-    let mut figures = format!("; {} recursions{}", reports.recursions, stream::resent(&runs));
-    if reports.lower_bounds > 0 {
-        figures += &format!("; {} scored only in part", reports.lower_bounds);
-    }
-    output.finish(ended, &figures, |outcome| !matches!(outcome, "malformed" | "limit_reached"))
-}
-
-fn findings<'a>(options: &SolveOptions, answer: &Answer<'a>) -> Findings<'a> {
-    Findings {
-        extra_solutions: (options.extra_solution_limit > 0).then_some(answer.extra_solutions),
-        canonical: options.canonical.then_some(answer.canonical),
-        true_candidates: options.true_candidates.then_some(answer.true_candidates),
-        minimized: options.minimize.then_some((answer.redundant_clues, answer.minimal)),
+    fn name(self) -> &'static str {
+        self.name()
     }
 }
 
-/// A daemon drops the options that it does not know. A newer one answers, or says why not.
-pub(super) fn check_understood(options: &SolveOptions, answer: &Answer<'_>) -> Result<(), Stop> {
-    let is_unique = answer.outcome == Outcome::Unique;
-    let task = match () {
-        () if !answer.detail.is_empty() => return Ok(()),
-        () if options.score && is_unique && answer.score == 0.0 => "score boards",
-        () if options.canonical && answer.canonical.is_empty() => "find canonical forms",
-        () if options.true_candidates && answer.true_candidates.is_empty() => {
-            "find true candidates"
-        }
-        () if options.minimize && is_unique && answer.minimal.is_empty() => "minimise puzzles",
-        () => return Ok(()),
-    };
-    Err(Stop::Failed(format!("the daemon is too old to {task}: upgrade it")))
-}
-
-/// Makes a report of each answer, and adds up the job's figures.
-struct Reports {
-    options: SolveOptions,
-    has_findings: bool,
+pub(super) struct Solving {
+    args: Args,
+    asked: Asked,
     recursions: u64,
     lower_bounds: u64,
+    resent: String,
 }
 
-impl Reports {
-    #[inline]
-    fn write(
-        &mut self,
-        subject: &Subject<'_>,
-        answer: &Answer<'_>,
-        output: &mut Output,
-    ) -> Result<(), Stop> {
-        let (outcome, stats) = (OUTCOMES.of(answer.outcome), &answer.stats);
-        self.recursions = self.recursions.saturating_add(stats.recursion_count);
-        self.lower_bounds += u64::from(answer.score_is_lower_bound);
-        if self.options.score || self.has_findings {
-            check_understood(&self.options, answer)?;
+impl Solving {
+    pub fn new(args: Args) -> Self {
+        let questions = args.options().questions();
+        let asked = Asked { questions, extra_solutions: args.extra_solutions > 0 };
+        Self { args, asked, recursions: 0, lower_bounds: 0, resent: String::new() }
+    }
+}
+
+impl Job for Solving {
+    type Outcome = Verdict;
+
+    fn open(&mut self) -> Result<Output<Verdict>, String> {
+        Output::open::<SolveReport<'_>>(&self.args.files, self.asked)
+    }
+
+    async fn work(&mut self, output: &mut Output<Verdict>) -> Result<(), Stop> {
+        let connection = self.args.servers.connect()?;
+        let (reading, options) = (output.reading(&self.args.files, None), self.args.options());
+        let mut pairs = Pairs::start(reading, &connection.client, options, Batch::to_solve)?;
+        let ended = pairs.each(output, |item, solved, output| {
+            let damage;
+            let solved = match solved {
+                Some(solved) => solved,
+                None => {
+                    damage = Notes::of_detail(item.fault.into());
+                    Solved::malformed(&damage)
+                }
+            };
+            self.recursions = self.recursions.saturating_add(solved.stats.recursion_count);
+            self.lower_bounds += u64::from(solved.notes.findings.score_is_lower_bound);
+            let report = SolveReport { asked: self.asked, subject: &item.subject, solved };
+            output.write(solved.verdict, &report)
+        });
+        let ended = ended.await;
+        self.resent = pairs.resent();
+        ended
+    }
+
+    fn figures(&self) -> Option<String> {
+        let mut figures = format!("; {} recursions{}", self.recursions, self.resent);
+        if self.lower_bounds > 0 {
+            figures += &format!("; {} scored only in part", self.lower_bounds);
         }
-        let findings = self.has_findings.then(|| findings(&self.options, answer));
-        let report = Solved {
-            findings: findings.as_ref(),
-            score: self.options.score.then_some(Score {
-                value: answer.score,
-                is_lower_bound: answer.score_is_lower_bound,
-            }),
-            outcome,
-            solution: answer.solution,
-            solution_count: answer.solution_count,
-            count_is_exact: answer.count_is_exact,
-            stats: Stats {
-                recursion_count: stats.recursion_count,
-                guess_count: stats.guess_count,
-                backtrack_count: stats.backtrack_count,
-                max_depth: stats.max_depth,
-                clue_count: stats.clue_count,
-                solve_nanos: stats.solve_nanos,
-                search: SEARCHES.of(stats.search),
-            },
-            conflicts: convert::conflicts(answer.conflicts),
-            broken_rules: answer.broken_rules,
-            detail: answer.detail,
-            rating: self.options.rate.then(|| Rating {
-                difficulty: DIFFICULTIES.of(answer.difficulty),
-                techniques: (answer.techniques.iter())
-                    .map(|used| (TECHNIQUES.of(used.technique), used.count))
-                    .collect(),
-            }),
-        };
-        output.write(subject, outcome, &report)
+        Some(figures)
     }
 }

@@ -1,21 +1,14 @@
 //! `sudokud validate`: checks boards, and judges the answers of files that have them.
 
-use std::{borrow::Cow, process::ExitCode};
-
-use tokio::sync::mpsc;
-
 use super::{
     connect::Servers,
-    job::{
-        Answers, Batch, Files, Input, Item, Output, Stop,
-        convert::{self, OUTCOMES},
-        stream,
-    },
+    job::{Answers, Batch, Files, Group, Item, Job, Outcome, Output, Pairs, Stop},
 };
 use crate::{
-    client::Judged,
-    files::write::{Mistakes, Validated},
-    proto::{Outcome, ValidateBatchRequest, ValidateRequest},
+    client::Validate,
+    files::write::{Subject, ValidateReport},
+    proto::{ValidateBatchRequest, ValidateRequest},
+    puzzle::{Faults, Grade, Judged, Verdict},
 };
 
 #[derive(Debug, clap::Args)]
@@ -34,98 +27,109 @@ pub(super) struct Args {
     servers: Servers,
 }
 
-pub(super) async fn run(args: Args) -> Result<ExitCode, String> {
-    let find_mistakes = args.mistakes;
-    let like = Validated { mistakes: find_mistakes.then(Mistakes::default), ..<_>::default() };
-    let mut output = Output::open(&args.files, &like)?;
-    let connection = args.servers.connect()?;
-    let (sender, requests) = mpsc::channel(1);
-    let send = move |batch: &Batch| {
-        pack(batch, find_mistakes).all(|request| sender.blocking_send(request).is_ok())
-    };
-    let mut input = Input::start(&args.files, Some(&args.answers), &output, send)?;
-    let mut runs = connection.client.validate_requests(requests);
+impl Outcome for Grade {
+    const GOOD: &[Self] = &[Self::Valid];
 
-    let mut score = find_mistakes.then(Score::default);
-    let ended = stream::write_all(&mut input, &mut runs, &mut output, |item, run, output| {
-        let damaged = || Judged { malformed: item.fault, ..Judged::default() };
-        let judged = run.and_then(|run| run.pop()).unwrap_or_else(damaged);
-        if let Some(score) = &mut score {
-            score.add(item, &judged);
+    fn name(self) -> &'static str {
+        self.name()
+    }
+}
+
+pub(super) struct Validating {
+    args: Args,
+    marks: Marks,
+    resent: String,
+}
+
+impl Validating {
+    pub fn new(args: Args) -> Self {
+        Self { args, marks: Marks::default(), resent: String::new() }
+    }
+
+    #[inline]
+    fn write(
+        &mut self,
+        item: &Item<'_>,
+        judged: Judged<'_>,
+        output: &mut Output<Grade>,
+    ) -> Result<(), Stop> {
+        let (subject, lists_mistakes) = (&item.subject, self.args.mistakes);
+        let is_graded = item.kind.is_some_and(|kind| kind.has_answer || kind.lacks_answer);
+        if lists_mistakes {
+            self.marks.add(subject, &judged, is_graded);
         }
-        write(item, &judged, find_mistakes, output)
-    });
-    let ended = ended.await;
-    let figures = score.map(Score::figures).unwrap_or_default() + &stream::resent(&runs);
-    output.finish(ended, &figures, |outcome| outcome == "valid")
+        let grade = match judged.grade(is_graded) {
+            // A file's answers are meant to be finished.
+            Grade::OnTrack => Grade::Wrong,
+            grade => grade,
+        };
+        let wrongs =
+            if grade == Grade::Wrong { Some(describe(subject, judged.faults)) } else { None };
+        let detail = wrongs.as_ref().unwrap_or(&judged.faults.detail);
+        output.write(grade, &ValidateReport { lists_mistakes, subject, judged, grade, detail })
+    }
 }
 
-/// One request for each kind of board, in order of appearance.
-fn pack(batch: &Batch, find_mistakes: bool) -> impl Iterator<Item = ValidateBatchRequest> {
-    batch.kinds().iter().map(move |&(kind, count)| {
-        let require_answer = kind.lacks_answer;
-        let mut request = ValidateBatchRequest { require_answer, find_mistakes, ..<_>::default() };
-        if kind.needs_messages {
-            let message = |item: Item<'_>| ValidateRequest {
-                board: convert::board(&item.subject),
-                answer: String::from_utf8_lossy(item.answer).into(),
-                ..ValidateRequest::default()
-            };
-            request.items = batch.items_of(kind).map(message).collect();
-        } else {
-            let (puzzles, answers) = batch.packed(kind, count);
-            (request.packed, request.packed_answers) = (Some(puzzles), answers.into());
+impl Job for Validating {
+    type Outcome = Grade;
+
+    fn open(&mut self) -> Result<Output<Grade>, String> {
+        Output::open::<ValidateReport<'_>>(&self.args.files, self.args.mistakes)
+    }
+
+    async fn work(&mut self, output: &mut Output<Grade>) -> Result<(), Stop> {
+        let (connection, find_mistakes) = (self.args.servers.connect()?, self.args.mistakes);
+        let reading = output.reading(&self.args.files, Some(&self.args.answers));
+        let requests = move |batch: &Batch| {
+            batch.groups().iter().map(|&group| request(batch, group, find_mistakes)).collect()
+        };
+        let mut pairs = Pairs::start(reading, &connection.client, Validate, requests)?;
+        let ended = pairs.each(output, |item, judged, output| match judged {
+            Some(judged) => self.write(item, judged, output),
+            None => {
+                self.write(item, Judged::malformed(&Faults::malformed(item.fault.into())), output)
+            }
+        });
+        let ended = ended.await;
+        self.resent = pairs.resent();
+        ended
+    }
+
+    fn figures(&self) -> Option<String> {
+        Some(self.marks.figures() + &self.resent)
+    }
+}
+
+fn request(batch: &Batch, group: Group, find_mistakes: bool) -> ValidateBatchRequest {
+    let require_answer = group.kind.lacks_answer;
+    let mut request = ValidateBatchRequest { require_answer, find_mistakes, ..<_>::default() };
+    if group.kind.needs_messages {
+        let message = |item: Item<'_>| ValidateRequest {
+            board: item.message(),
+            answer: String::from_utf8_lossy(item.subject.answer).into(),
+            ..ValidateRequest::default()
+        };
+        request.items = batch.items_of(group.kind).map(message).collect();
+    } else {
+        request.packed = Some(batch.packed(group));
+        if group.kind.has_answer {
+            request.packed_answers = batch.joined(group, |subject| subject.answer).into();
         }
-        request
-    })
-}
-
-fn is_graded(item: &Item<'_>) -> bool {
-    item.kind.is_some_and(|kind| kind.has_answer || kind.lacks_answer)
-}
-
-#[inline]
-fn write(
-    item: &Item<'_>,
-    judged: &Judged<'_>,
-    lists_mistakes: bool,
-    output: &mut Output,
-) -> Result<(), Stop> {
-    let (outcome, detail) = match judged {
-        Judged { valid: true, .. } => ("valid", Cow::from("")),
-        Judged { malformed: "", .. } if is_graded(item) => ("wrong", describe(item, judged).into()),
-        Judged { malformed: "", .. } => ("conflict", judged.detail.into()),
-        Judged { malformed, .. } => ("malformed", Cow::from(*malformed)),
-    };
-    let report = Validated {
-        outcome,
-        valid: judged.valid,
-        complete: judged.complete,
-        answer: item.answer,
-        conflicts: convert::conflicts(judged.conflicts),
-        broken_rules: judged.broken_rules,
-        changed_clues: judged.changed_clues,
-        detail: &detail,
-        mistakes: lists_mistakes.then(|| Mistakes {
-            puzzle_outcome: OUTCOMES.of(judged.outcome),
-            cells: judged.mistakes,
-            side: item.subject.puzzle.len().isqrt() as u32,
-        }),
-    };
-    output.write(&item.subject, outcome, &report)
+    }
+    request
 }
 
 /// Everything that is wrong with an answer.
-fn describe(item: &Item<'_>, judged: &Judged<'_>) -> String {
-    let side = item.subject.puzzle.len().isqrt() as u32;
-    let mut faults = Vec::from_iter((!judged.detail.is_empty()).then(|| judged.detail.to_owned()));
-    if let [first, rest @ ..] = judged.changed_clues {
+fn describe(subject: &Subject<'_>, found: &Faults) -> String {
+    let side = subject.puzzle.len().isqrt() as u32;
+    let mut faults = Vec::from_iter(Some(found.detail.clone()).filter(|it| !it.is_empty()));
+    if let [first, rest @ ..] = &found.changed_clues[..] {
         let (row, column) = (first / side + 1, first % side + 1);
         let more =
             if rest.is_empty() { String::new() } else { format!(", and {} more", rest.len()) };
         faults.push(format!("the answer changes the clue at row {row}, column {column}{more}"));
     }
-    match item.answer.iter().filter(|&&cell| cell == b'.').count() {
+    match subject.answer.iter().filter(|&&cell| cell == b'.').count() {
         0 => {}
         1 => faults.push("the answer leaves 1 cell blank".into()),
         blanks => faults.push(format!("the answer leaves {blanks} cells blank")),
@@ -135,7 +139,7 @@ fn describe(item: &Item<'_>, judged: &Judged<'_>) -> String {
 
 /// How much of a file's answers is right.
 #[derive(Default)]
-struct Score {
+struct Marks {
     boards: u64,
     right_boards: u64,
     has_answers: bool,
@@ -144,22 +148,23 @@ struct Score {
     right_cells: u64,
 }
 
-impl Score {
-    fn add(&mut self, item: &Item<'_>, judged: &Judged<'_>) {
+impl Marks {
+    fn add(&mut self, subject: &Subject<'_>, judged: &Judged<'_>, is_graded: bool) {
         self.boards += 1;
-        self.right_boards += u64::from(judged.valid && is_graded(item));
-        self.has_answers |= is_graded(item);
-        if is_graded(item) && judged.outcome == Outcome::Unique {
-            let puzzle = item.subject.puzzle;
-            let filled = puzzle.iter().zip(item.answer).filter(|&(&p, &a)| p == b'.' && a != b'.');
+        self.right_boards += u64::from(judged.valid && is_graded);
+        self.has_answers |= is_graded;
+        if is_graded && judged.comparison.verdict == Some(Verdict::UNIQUE) {
+            let puzzle = subject.puzzle;
+            let filled =
+                puzzle.iter().zip(subject.answer).filter(|&(&p, &a)| p == b'.' && a != b'.');
             let wrong =
-                judged.mistakes.iter().filter(|&&at| puzzle.get(at as usize) == Some(&b'.'));
+                judged.faults.mistakes.iter().filter(|&&at| puzzle.get(at as usize) == Some(&b'.'));
             self.cells += puzzle.iter().filter(|&&cell| cell == b'.').count() as u64;
             self.right_cells += filled.count().saturating_sub(wrong.count()) as u64;
         }
     }
 
-    fn figures(self) -> String {
+    fn figures(&self) -> String {
         // Rounding down keeps 100% for answers with no fault.
         let share = |right: u64, all: u64, what: &str| match (right * 1000).checked_div(all) {
             Some(share) if self.has_answers => {

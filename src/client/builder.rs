@@ -1,20 +1,25 @@
 //! Addresses, credentials and connections.
 
-use std::{fmt, time::Duration};
+use std::{
+    fmt, io,
+    net::{SocketAddr, ToSocketAddrs},
+    sync::Arc,
+    time::Duration,
+};
 
 use tonic::{
-    Request, Status,
     metadata::AsciiMetadataValue,
-    service::{Interceptor, interceptor::InterceptedService},
     transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Identity},
 };
 use x509_parser::{pem::parse_x509_pem, x509::X509Version};
 
-use super::{Client, Error, error::VERSION_1};
-use crate::{
-    proto::sudoku_service_client::SudokuServiceClient,
-    wire::{CLIENT_METADATA, CLIENT_NAME_RULE, is_client_name},
+use super::{
+    calls::Client,
+    daemon::Introduction,
+    error::{Error, VERSION_1},
+    servers::{Resolver, Route, Server},
 };
+use crate::wire::{CLIENT_NAME_RULE, is_client_name};
 
 const STREAM_WINDOW: u32 = 4 << 20;
 /// Far above one stream's window, so that streams which go unread do not starve the others.
@@ -23,43 +28,8 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// A daemon that has been silent this long is pinged, and dropped after as long again.
 const KEEPALIVE: Duration = Duration::from_secs(10);
 const MAX_STREAMS: usize = 64;
-
-/// The generated stub, saying who calls.
-pub(crate) type Stub = SudokuServiceClient<InterceptedService<Channel, Introduction>>;
-
-/// The metadata that goes with every call.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Introduction {
-    authorization: Option<AsciiMetadataValue>,
-    name: Option<AsciiMetadataValue>,
-}
-
-impl Interceptor for Introduction {
-    fn call(&mut self, mut request: Request<()>) -> Result<Request<()>, Status> {
-        for (key, value) in [("authorization", &self.authorization), (CLIENT_METADATA, &self.name)]
-        {
-            if let Some(value) = value {
-                request.metadata_mut().insert(key, value.clone());
-            }
-        }
-        Ok(request)
-    }
-}
-
-/// One connection, which is made at its first call and again after it breaks.
-#[derive(Clone, Debug)]
-pub(crate) struct Daemon {
-    /// What messages call it.
-    pub name: String,
-    pub stub: Stub,
-}
-
-impl Daemon {
-    pub(super) fn embedded(channel: Channel) -> Self {
-        let stub = SudokuServiceClient::with_interceptor(channel, Introduction::default());
-        Self { name: "the embedded daemon".into(), stub }
-    }
-}
+/// How long to wait for a daemon, by default.
+const RETRY_FOR: Duration = Duration::from_secs(10);
 
 /// The settings of a [`Client`].
 #[derive(Clone)]
@@ -72,6 +42,7 @@ pub struct Builder {
     identity: Option<(Certificate, Identity)>,
     token: Option<String>,
     name: Option<String>,
+    resolver: Resolver,
 }
 
 /// Leaves the credentials out.
@@ -81,20 +52,29 @@ impl fmt::Debug for Builder {
     }
 }
 
-impl Builder {
-    pub(super) fn new(url: String) -> Self {
-        let retry_for = super::RETRY_FOR;
-        Self {
-            urls: vec![url],
+impl Client {
+    /// Starts a client for the daemon or load balancer at `url`, such as `http://127.0.0.1:50051`
+    /// or `unix:/run/sudokud.sock`. If a host's name has several addresses, jobs use them all.
+    pub fn builder(url: impl Into<String>) -> Builder {
+        Builder {
+            urls: vec![url.into()],
             streams: 4,
-            retry_for,
+            retry_for: RETRY_FOR,
             ca: None,
             identity: None,
             token: None,
             name: None,
+            resolver: Arc::new(|host, port| Ok((host, port).to_socket_addrs()?.collect())),
         }
     }
 
+    /// A client of the daemon in this process.
+    pub(crate) fn embedded(channel: Channel, streams: usize) -> Self {
+        Self::new(vec![Server::embedded(channel, streams)], RETRY_FOR)
+    }
+}
+
+impl Builder {
     /// Adds another daemon to share the work.
     pub fn server(mut self, url: impl Into<String>) -> Self {
         self.urls.push(url.into());
@@ -135,6 +115,15 @@ impl Builder {
         Self { name: Some(name.into()), ..self }
     }
 
+    /// Stands in for the system's look-up of a host and a port, in tests. It may block.
+    #[doc(hidden)]
+    pub fn resolver(
+        self,
+        resolver: impl Fn(&str, u16) -> io::Result<Vec<SocketAddr>> + Send + Sync + 'static,
+    ) -> Self {
+        Self { resolver: Arc::new(resolver), ..self }
+    }
+
     /// Checks the settings. Connections are made when a job needs them.
     ///
     /// # Errors
@@ -154,18 +143,17 @@ impl Builder {
             authorization: self.token.as_deref().map(authorization).transpose()?,
             name: self.name.as_deref().map(name).transpose()?,
         };
-        let endpoints: Vec<_> =
-            self.urls.iter().map(|url| self.endpoint(url)).collect::<Result<_, _>>()?;
-        // Each stream has its own connection, so that a balancer of connections spreads them too.
-        let each_stream = endpoints.iter().cycle().take(endpoints.len() * self.streams);
-        let daemons = each_stream.map(|endpoint| Daemon {
-            name: endpoint.uri().to_string().trim_end_matches('/').into(),
-            stub: SudokuServiceClient::with_interceptor(
-                endpoint.connect_lazy(),
-                introduction.clone(),
-            ),
-        });
-        Ok(Client { daemons: daemons.collect(), retry_for: self.retry_for })
+        let server = |url: &String| {
+            let route = |url| {
+                let (endpoint, introduction) = (self.endpoint(url)?, introduction.clone());
+                Ok(Route { endpoint, introduction, streams: self.streams })
+            };
+            match url.strip_prefix("unix:") {
+                Some(path) => Server::unix(route("localhost")?, path),
+                None => Ok(Server::tcp(route(url)?, &self.resolver)),
+            }
+        };
+        Ok(Client::new(self.urls.iter().map(server).collect::<Result<_, _>>()?, self.retry_for))
     }
 
     fn endpoint(&self, url: &str) -> Result<Endpoint, Error> {

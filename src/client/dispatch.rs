@@ -1,10 +1,8 @@
-//! Deals a job's requests to its streams, and puts the results back in order.
-//!
-//! A request stays in the window until its last result has been taken, so the window bounds all
-//! that a job holds. Streams are always read, so a slow consumer never stalls a daemon.
+//! Deals a job's requests to its streams, and takes back what a broken one leaves unanswered.
 
 use std::{
-    collections::VecDeque,
+    collections::{BTreeMap, VecDeque},
+    pin::pin,
     sync::{
         Arc,
         atomic::{AtomicU64, Ordering},
@@ -12,36 +10,34 @@ use std::{
     time::Duration,
 };
 
-use prost::Message;
-use tokio::{
-    sync::mpsc,
-    task::JoinSet,
-    time::{Instant, timeout},
-};
+use futures_util::{Stream, StreamExt};
+use tokio::{sync::mpsc, time::timeout};
 use tokio_util::task::AbortOnDropHandle;
 
 use super::{
-    Client, Error, Run,
-    link::{self, Event, MAX_UNANSWERED},
-    operation::{Boards, Operation},
+    daemon::{Daemon, Profile},
+    error::Error,
+    link::{self, Event, Events, StreamId},
+    operation::Operation,
+    retry::Retry,
+    run::Run,
+    window::{WINDOW, Window},
 };
-use crate::proto::SolveBatchResponse;
 
-/// The most that a job holds, in the bytes of [`Slot::cost`].
-const WINDOW: usize = 12 << 20;
 /// How long a finished job waits for its streams to end, so that daemons do not see a cancel.
 const FAREWELL: Duration = Duration::from_millis(250);
+const EVENTS: usize = 16;
 
 /// The results of a job, in order. Dropping this cancels the job.
 #[derive(Debug)]
-pub(crate) struct Runs<R = SolveBatchResponse> {
+pub(crate) struct Runs<R> {
     results: mpsc::Receiver<Result<Run<R>, Error>>,
     resent: Arc<AtomicU64>,
     _dispatcher: AbortOnDropHandle<()>,
 }
 
 impl<R> Runs<R> {
-    /// Nothing once every board has its result.
+    /// Nothing once every board has its result. No run has the results of two requests.
     pub async fn next(&mut self) -> Option<Result<Run<R>, Error>> {
         self.results.recv().await
     }
@@ -51,247 +47,234 @@ impl<R> Runs<R> {
     }
 }
 
-/// Answers the boards of `requests`. None may be empty, and packed ones must state their box.
+/// Answers `requests`, on the latest of `daemons`.
 pub(super) fn start<O: Operation>(
-    client: &Client,
-    requests: mpsc::Receiver<O::Request>,
-    operation: &O,
-) -> Runs<O::Response> {
+    operation: O,
+    requests: impl Stream<Item = O::Request> + Send + 'static,
+    daemons: impl Stream<Item = Vec<Daemon>> + Send + 'static,
+    retry: Retry,
+) -> Runs<O::Results> {
     let (output, results) = mpsc::channel(1);
-    let (sender, events) = mpsc::channel(client.daemons.len());
-    let mut links = JoinSet::new();
-    for (link, daemon) in client.daemons.iter().enumerate() {
-        links.spawn(link::keep_open(link, daemon.clone(), operation.clone(), sender.clone()));
-    }
+    let (sender, events) = mpsc::channel(EVENTS);
     let dispatcher = Dispatcher {
-        slots: VecDeque::new(),
-        first: 0,
-        waiting: VecDeque::new(),
-        held: 0,
-        links: client.daemons.iter().map(|_| Link::new(false)).collect(),
-        grids: operation.grids_per_result(),
-        retry_for: client.retry_for,
-        lost_since: None,
-        has_connected: false,
+        operation,
+        window: Window::new(),
+        daemons: Vec::new(),
+        links: BTreeMap::new(),
+        streams: BTreeMap::new(),
+        events: sender,
+        retry,
+        failure: None,
         resent: Arc::default(),
     };
     let resent = dispatcher.resent.clone();
     let task = tokio::spawn(async move {
-        let outcome = dispatcher.run(requests, events, &output).await;
-        drop(links);
-        if let Err(error) = outcome {
+        if let Err(error) = dispatcher.run(requests, daemons, events, &output).await {
             output.send(Err(error)).await.ok();
         }
     });
     Runs { results, resent, _dispatcher: AbortOnDropHandle::new(task) }
 }
 
-/// A request in the window.
-struct Slot<O: Operation> {
-    request: O::Request,
-    boards: usize,
-    answered: usize,
-    /// Results that have not been taken.
-    runs: VecDeque<Run<O::Response>>,
-    /// About the bytes of the request and its results.
-    cost: usize,
-    /// Streams that broke with it since its last result.
-    breaks: usize,
-}
-
-impl<O: Operation> Slot<O> {
-    fn new(request: O::Request, grids: usize) -> Self {
-        let (boards, each) = (request.len(), if request.packed().is_some() { 64 } else { 384 });
-        let cost = request.encoded_len().saturating_mul(1 + grids) + boards * each + 2048;
-        Self { request, boards, answered: 0, runs: VecDeque::new(), cost, breaks: 0 }
-    }
-}
-
-/// What the dispatcher knows of one stream.
-struct Link<O: Operation> {
-    sender: Option<mpsc::Sender<O::Request>>,
+/// What the dispatcher knows of a stream that is open.
+struct Open<O: Operation> {
+    /// None once it is to end, after the requests that it has.
+    sender: Option<mpsc::UnboundedSender<O::Request>>,
+    profile: Box<Profile>,
     /// The numbers of its unanswered slots, in the order sent.
     slots: VecDeque<usize>,
     load: usize,
-    knows_rules: Result<(), Error>,
-    has_failed: bool,
+    /// The slot that it was given last. Streams with equal loads take turns.
+    latest: Option<usize>,
 }
 
-impl<O: Operation> Link<O> {
-    fn new(has_failed: bool) -> Self {
-        Self { sender: None, slots: VecDeque::new(), load: 0, knows_rules: Ok(()), has_failed }
-    }
-
-    /// Whether it is open, and below its `share` of the window or about to run dry.
+impl<O: Operation> Open<O> {
+    /// Whether it takes work, and is below its `share` of the window or about to run dry.
     fn has_room(&self, share: usize) -> bool {
         let unanswered = self.slots.len();
         self.sender.is_some()
-            && unanswered < MAX_UNANSWERED
+            && unanswered < O::MAX_UNANSWERED
             && (self.load < share || unanswered < 2)
     }
 }
 
+/// What ends a job, once the results before it have been taken.
+struct Failure {
+    slot: usize,
+    error: Error,
+}
+
 struct Dispatcher<O: Operation> {
-    slots: VecDeque<Slot<O>>,
-    /// The number of the first slot; slots are numbered along the job.
-    first: usize,
-    /// The numbers of the slots that no stream has, in order.
-    waiting: VecDeque<usize>,
-    held: usize,
-    links: Vec<Link<O>>,
-    /// The most grids in one result.
-    grids: usize,
-    retry_for: Duration,
-    /// Since when no stream has been open.
-    lost_since: Option<Instant>,
-    has_connected: bool,
+    operation: O,
+    window: Window<O>,
+    daemons: Vec<Daemon>,
+    /// The task that keeps a stream open to each, by the daemon's id.
+    links: BTreeMap<usize, AbortOnDropHandle<()>>,
+    streams: BTreeMap<StreamId, Open<O>>,
+    events: Events<O>,
+    retry: Retry,
+    failure: Option<Failure>,
     resent: Arc<AtomicU64>,
 }
 
 impl<O: Operation> Dispatcher<O> {
     async fn run(
         mut self,
-        mut requests: mpsc::Receiver<O::Request>,
-        mut events: mpsc::Receiver<(usize, Event<O>)>,
-        output: &mpsc::Sender<Result<Run<O::Response>, Error>>,
+        requests: impl Stream<Item = O::Request>,
+        daemons: impl Stream<Item = Vec<Daemon>>,
+        mut events: mpsc::Receiver<(StreamId, Event<O>)>,
+        output: &mpsc::Sender<Result<Run<O::Results>, Error>>,
     ) -> Result<(), Error> {
-        let (mut has_input, mut failure) = (true, None);
-        loop {
-            let has_result = self.slots.front().is_some_and(|slot| !slot.runs.is_empty());
-            if !has_result && (failure.is_some() || !has_input && self.slots.is_empty()) {
-                break;
+        let (mut requests, mut daemons, mut has_input) = (pin!(requests), pin!(daemons), true);
+        while has_input || !self.window.is_empty() {
+            let has_results = self.window.has_results();
+            let is_due = |failure: &mut Failure| !has_results && failure.slot <= self.window.first;
+            if let Some(failure) = self.failure.take_if(is_due) {
+                return Err(failure.error);
             }
-            let has_room = has_input && self.held < WINDOW && self.waiting.is_empty();
+            let has_room = has_input && self.window.has_room() && self.failure.is_none();
             tokio::select! {
-                permit = output.reserve(), if has_result => match (permit, self.take()) {
+                permit = output.reserve(), if has_results => match (permit, self.window.take()) {
                     (Ok(permit), Some(run)) => permit.send(Ok(run)),
                     _ => return Ok(()),
                 },
-                request = requests.recv(), if has_room && failure.is_none() => match request {
-                    Some(request) => self.admit(request),
+                request = requests.next(), if has_room => match request {
+                    Some(request) => {
+                        let cost = self.operation.cost(&request);
+                        self.window.admit(request, cost);
+                    }
                     None => has_input = false,
                 },
-                event = events.recv(), if failure.is_none() => failure = match event {
-                    Some((link, event)) => self.handle(link, event).err(),
-                    None => Some(Error::new("the job's streams have stopped")),
-                },
+                Some((id, event)) = events.recv() => self.handle(id, event),
+                Some(daemons) = daemons.next() => self.link(daemons),
             }
-            failure = failure.or_else(|| self.deal().err());
+            self.deal();
         }
-        if let Some(error) = failure {
-            return Err(error);
-        }
-        let mut is_open: Vec<_> = self.links.drain(..).map(|link| link.sender.is_some()).collect();
+
+        self.streams.values_mut().for_each(|stream| stream.sender = None);
         let farewell = async {
-            while is_open.contains(&true)
-                && let Some((link, event)) = events.recv().await
+            while !self.streams.is_empty()
+                && let Some((id, event)) = events.recv().await
             {
-                is_open[link] = !matches!(event, Event::Closed(_));
+                if matches!(event, Event::Closed(_)) {
+                    self.streams.remove(&id);
+                }
             }
         };
         timeout(FAREWELL, farewell).await.ok();
         Ok(())
     }
 
-    fn admit(&mut self, request: O::Request) {
-        let slot = Slot::new(request, self.grids);
-        self.held += slot.cost;
-        self.waiting.push_back(self.first + self.slots.len());
-        self.slots.push_back(slot);
+    /// Takes up new daemons. One that has gone gets no more work, and is let go once it has none.
+    fn link(&mut self, daemons: Vec<Daemon>) {
+        for daemon in &daemons {
+            self.links.entry(daemon.id).or_insert_with(|| {
+                let (operation, events) = (self.operation.clone(), self.events.clone());
+                AbortOnDropHandle::new(tokio::spawn(link::keep_open(
+                    daemon.clone(),
+                    operation,
+                    events,
+                )))
+            });
+        }
+        let is_listed = |id| daemons.iter().any(|daemon| daemon.id == id);
+        for (_, stream) in self.streams.iter_mut().filter(|(id, _)| !is_listed(id.daemon)) {
+            stream.sender = None;
+        }
+        self.links.retain(|&id, _| is_listed(id) || self.streams.keys().any(|it| it.daemon == id));
+        self.daemons = daemons;
     }
 
     /// Gives each waiting request to the stream that has least to do. The streams share half the
     /// window, and the rest is for results that wait their turn.
-    fn deal(&mut self) -> Result<(), Error> {
-        let share = WINDOW / 2 / self.links.len();
-        while let Some(&number) = self.waiting.front()
-            && let Some(link) = (self.links.iter_mut())
-                .filter(|link| link.has_room(share))
-                .min_by_key(|link| link.load)
-            && let Some(sender) = &link.sender
+    fn deal(&mut self) {
+        while let Some(&number) = self.window.waiting.first()
+            && self.failure.as_ref().is_none_or(|failure| number < failure.slot)
+            && let takers = self.streams.values().filter(|stream| stream.sender.is_some()).count()
+            && let Some(stream) = (self.streams.values_mut())
+                .filter(|stream| stream.has_room(WINDOW / 2 / takers.max(1)))
+                .min_by_key(|stream| (stream.load, stream.latest))
+            && let Some(sender) = &stream.sender
         {
-            let slot = &self.slots[number - self.first];
-            if link.knows_rules.is_err() && slot.request.has_rules() {
-                return link.knows_rules.clone();
+            let slot = self.window.slot(number);
+            if let Err(error) = self.operation.check(&stream.profile, &slot.request) {
+                return self.fail_at(number, error);
             }
             // If the stream has just broken, its event follows and brings the slot back.
-            sender.try_send(slot.request.part(slot.answered..slot.boards)).ok();
-            link.slots.push_back(number);
-            link.load += slot.cost;
-            self.waiting.pop_front();
+            for piece in slot.pieces(&self.operation, O::most_bytes(&stream.profile)) {
+                sender.send(piece).ok();
+            }
+            if slot.unanswered() > 0 {
+                stream.slots.push_back(number);
+                (stream.load, stream.latest) = (stream.load + slot.cost, Some(number));
+            }
+            self.window.waiting.pop_first();
         }
-        Ok(())
     }
 
-    fn take(&mut self) -> Option<Run<O::Response>> {
-        let slot = self.slots.front_mut()?;
-        let run = slot.runs.pop_front();
-        if slot.runs.is_empty() && slot.answered == slot.boards {
-            self.held -= slot.cost;
-            self.slots.pop_front();
-            self.first += 1;
+    fn fail_at(&mut self, slot: usize, error: Error) {
+        if self.failure.as_ref().is_none_or(|earlier| slot < earlier.slot) {
+            self.failure = Some(Failure { slot, error });
         }
-        run
     }
 
-    fn handle(&mut self, link: usize, event: Event<O>) -> Result<(), Error> {
-        match event {
-            Event::Opened(sender, knows_rules) => {
-                self.links[link].knows_rules = knows_rules;
-                self.links[link].sender = Some(sender);
-                (self.has_connected, self.lost_since) = (true, None);
+    fn handle(&mut self, id: StreamId, event: Event<O>) {
+        let handled = match event {
+            Event::Opened(sender, profile) if self.is_listed(id.daemon) => {
+                for (_, old) in self.streams.iter_mut().filter(|(old, _)| old.daemon == id.daemon) {
+                    old.sender = None;
+                }
+                let (sender, slots) = (Some(sender), VecDeque::new());
+                self.streams.insert(id, Open { sender, profile, slots, load: 0, latest: None });
+                self.retry.reached(id.daemon);
                 Ok(())
             }
-            Event::Answered(run) => self.file(link, run),
-            Event::Closed(error) => self.recover(link, error),
+            Event::Opened(..) => Ok(()),
+            Event::Answered(run) => self.file(id, run),
+            Event::Closed(error) => self.recover(id, error),
+        };
+        if let Err(error) = handled {
+            self.fail_at(self.window.first, error);
         }
+    }
+
+    fn is_listed(&self, id: usize) -> bool {
+        self.daemons.iter().any(|daemon| daemon.id == id)
     }
 
     /// Shares a stream's results among the requests that they answer.
-    fn file(&mut self, link: usize, mut run: Run<O::Response>) -> Result<(), Error> {
-        let link = &mut self.links[link];
+    fn file(&mut self, id: StreamId, mut run: Run<O::Results>) -> Result<(), Error> {
+        let surplus = || Error::new("a daemon sent more results than it was sent boards");
         while run.len() > 0 {
-            let surplus = || Error::new("a daemon sent more results than it was sent boards");
-            let slot = &mut self.slots[link.slots.front().ok_or_else(surplus)? - self.first];
-            let part = run.split_front(slot.boards - slot.answered);
-            (slot.answered, slot.breaks) = (slot.answered + part.len(), 0);
-            slot.runs.push_back(part);
-            if slot.answered == slot.boards {
-                link.load -= slot.cost;
-                link.slots.pop_front();
+            let stream = self.streams.get_mut(&id).ok_or_else(surplus)?;
+            let slot = self.window.slot(*stream.slots.front().ok_or_else(surplus)?);
+            slot.fill_from(&mut run);
+            if slot.unanswered() == 0 {
+                stream.load -= slot.cost;
+                stream.slots.pop_front();
             }
         }
         Ok(())
     }
 
-    /// Takes back what a broken stream left unanswered, or gives up.
-    fn recover(&mut self, link: usize, error: Error) -> Result<(), Error> {
-        if !error.may_pass() {
-            return Err(error);
-        }
-        let max_breaks = link::max_breaks(self.links.len());
-        for number in std::mem::replace(&mut self.links[link], Link::new(true)).slots {
-            let slot = &mut self.slots[number - self.first];
-            slot.breaks += 1;
-            if slot.breaks > max_breaks {
-                return Err(error.led_by("the same boards break every stream"));
+    /// Takes back what a stream has left unanswered, or gives up.
+    fn recover(&mut self, id: StreamId, error: Error) -> Result<(), Error> {
+        let slots = self.streams.remove(&id).map(|stream| stream.slots).unwrap_or_default();
+        self.window.waiting.extend(&slots);
+        if let Some(&next) = slots.front() {
+            // A refusal may be for our own calls, which will end.
+            let is_crowded = error.is_busy() && self.streams.values().any(|it| it.load > 0);
+            let setbacks = &mut self.window.slot(next).setbacks;
+            if !is_crowded && let Err(error) = self.retry.broke(setbacks, &self.daemons, &error) {
+                self.fail_at(next, error);
+                return Ok(());
             }
-            self.resent.fetch_add((slot.boards - slot.answered) as u64, Ordering::Relaxed);
-            self.waiting.push_back(number);
+            let boards = slots.iter().map(|&number| self.window.slot(number).unanswered() as u64);
+            self.resent.fetch_add(boards.sum(), Ordering::Relaxed);
         }
-        self.waiting.make_contiguous().sort_unstable();
-
-        self.has_connected |= error.is_busy();
-        if self.links.iter().any(|link| link.sender.is_some() || !link.has_failed) {
+        if !self.is_listed(id.daemon) || self.streams.keys().any(|it| it.daemon == id.daemon) {
             return Ok(());
         }
-        if !self.has_connected {
-            return Err(error.led_by("cannot reach a daemon"));
-        }
-        let lost_since = self.lost_since.get_or_insert_with(Instant::now);
-        if lost_since.elapsed() >= self.retry_for && !self.waiting.is_empty() {
-            return Err(error.led_by("no daemon is left"));
-        }
-        Ok(())
+        self.retry.failed(id.daemon, &self.daemons, !self.window.waiting.is_empty(), error)
     }
 }

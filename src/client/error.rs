@@ -40,7 +40,12 @@ impl Error {
         // The transport's own message is vague, and the cause is at the end of its chain.
         let causes = std::iter::successors(status.source(), |&error| error.source());
         let text = match (causes.clone().last(), status.message()) {
-            _ if name.starts_with("http://") && causes.clone().any(is_hang_up) => HUNG_UP.into(),
+            _ if !name.starts_with("https://")
+                && name.contains(':')
+                && causes.clone().any(is_hang_up) =>
+            {
+                HUNG_UP.into()
+            }
             (Some(cause), _) => tls_advice(cause).unwrap_or_else(|| cause.to_string()),
             (None, "") => status.code().description().into(),
             (None, message) => message.into(),

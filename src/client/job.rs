@@ -1,41 +1,25 @@
-//! Jobs that take a message for each board, and give one.
+//! Jobs under way, which give a message for each board.
 
-use std::{future::poll_fn, pin::pin, task::Poll};
-
-use prost::Message;
-use tokio::sync::mpsc;
-use tokio_stream::{Stream, StreamExt};
 use tokio_util::task::AbortOnDropHandle;
 
 use super::{
-    Client, Error, Run, Runs, dispatch,
-    operation::{Operation, Results},
-    validate::Validate,
+    dispatch::Runs,
+    error::Error,
+    explain::Explained,
+    run::{Results, Run},
 };
-use crate::proto::{
-    Board, SolveBatchRequest, SolveBatchResponse, SolveOptions, SolveResult, ValidateBatchRequest,
-    ValidateBatchResponse, ValidateRequest, ValidateResult,
+use crate::{
+    proto::{ExplainResponse, GeneratedPuzzle, SolveResult, ValidateResult},
+    puzzle::{self, Judgements},
+    wire,
 };
-
-/// A request is full once its boards and the solutions that it may get back have this many bytes.
-const REQUEST_BYTES: usize = 128 << 10;
 
 /// A job of solving under way. Dropping it cancels the boards that have no result yet.
 #[derive(Debug)]
 #[must_use = "a job stops when it is dropped"]
-pub struct Job(Flow<SolveBatchResponse>);
+pub struct Job(pub(super) Flow<puzzle::Results>);
 
 impl Job {
-    pub(super) fn start(
-        client: &Client,
-        boards: impl Stream<Item = Board> + Send + 'static,
-        options: SolveOptions,
-    ) -> Self {
-        let limit = REQUEST_BYTES / options.grids_per_result();
-        let request = |boards| SolveBatchRequest { boards, ..Default::default() };
-        Self(Flow::start(client, &options, boards, limit, request))
-    }
-
     /// The next result, whose `index` is its board's position in the job; or `None` once every
     /// board has had its result. It is safe to cancel, as in `tokio::select!`.
     ///
@@ -44,8 +28,7 @@ impl Job {
     /// If a daemon refuses the job, or none is left. The results before the error are good, and
     /// every later call gives the same error.
     pub async fn next(&mut self) -> Result<Option<SolveResult>, Error> {
-        let next = self.0.next(Run::<SolveBatchResponse>::pop_message).await?;
-        Ok(next.map(|(index, result)| SolveResult { index, ..result }))
+        Ok(self.0.next().await?.map(|(index, solved)| wire::solve_result(index, solved)))
     }
 
     /// How many boards broken streams have left unanswered so far, to be sent again.
@@ -57,25 +40,12 @@ impl Job {
 /// A job of validating under way. Dropping it cancels the boards that have no result yet.
 #[derive(Debug)]
 #[must_use = "a job stops when it is dropped"]
-pub struct ValidationJob(Flow<ValidateBatchResponse>);
+pub struct ValidationJob(pub(super) Flow<Judgements>);
 
 impl ValidationJob {
-    pub(super) fn start(
-        client: &Client,
-        items: impl Stream<Item = ValidateRequest> + Send + 'static,
-    ) -> Self {
-        let request = |items| ValidateBatchRequest { items, ..Default::default() };
-        Self(Flow::start(client, &Validate, items, REQUEST_BYTES, request))
-    }
-
-    /// Like [`Job::next`].
-    ///
-    /// # Errors
-    ///
-    /// As for [`Job::next`].
+    /// Like [`Job::next`], and with the same errors.
     pub async fn next(&mut self) -> Result<Option<ValidateResult>, Error> {
-        let next = self.0.next(Run::<ValidateBatchResponse>::pop_message).await?;
-        Ok(next.map(|(index, result)| ValidateResult { index, ..result }))
+        Ok(self.0.next().await?.map(|(index, judged)| wire::validate_result(index, judged)))
     }
 
     /// Like [`Job::resent`].
@@ -84,45 +54,73 @@ impl ValidationJob {
     }
 }
 
-/// Messages on their way into requests, and results on their way out of responses.
+/// A job of explaining under way. Dropping it cancels the boards that have no result yet.
 #[derive(Debug)]
-struct Flow<R> {
+#[must_use = "a job stops when it is dropped"]
+pub struct ExplanationJob(pub(super) Flow<Vec<Explained>>);
+
+impl ExplanationJob {
+    /// Like [`Job::next`], and with the same errors.
+    pub async fn next(&mut self) -> Result<Option<ExplainResponse>, Error> {
+        let next = self.0.next().await?;
+        Ok(next.map(|(_, explained)| wire::explain_response(explained.explanation.clone())))
+    }
+
+    /// Like [`Job::resent`].
+    pub fn resent(&self) -> u64 {
+        self.0.runs.resent()
+    }
+}
+
+/// A job of generating under way. Dropping it cancels the puzzles that are not made yet.
+#[derive(Debug)]
+#[must_use = "a job stops when it is dropped"]
+pub struct GenerationJob {
+    pub(super) flow: Flow<Vec<GeneratedPuzzle>>,
+    pub(super) seed: u64,
+}
+
+impl GenerationJob {
+    /// Like [`Job::next`], and with the same errors. A request that cannot be met is one.
+    pub async fn next(&mut self) -> Result<Option<GeneratedPuzzle>, Error> {
+        Ok(self.flow.next().await?.map(|(_, puzzle)| puzzle.clone()))
+    }
+
+    /// The request's seed, or the one that was drawn for it.
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    /// Like [`Job::resent`].
+    pub fn resent(&self) -> u64 {
+        self.flow.runs.resent()
+    }
+}
+
+/// Results on their way out of their runs.
+#[derive(Debug)]
+pub(super) struct Flow<R> {
     runs: Runs<R>,
-    run: Run<R>,
+    run: Option<Run<R>>,
     index: u64,
+    /// The task that draws the caller's boards.
     feeder: Option<AbortOnDropHandle<()>>,
     failure: Option<Error>,
 }
 
 impl<R: Results> Flow<R> {
-    fn start<O: Operation<Response = R>, M: Message + 'static>(
-        client: &Client,
-        operation: &O,
-        messages: impl Stream<Item = M> + Send + 'static,
-        limit: usize,
-        request: fn(Vec<M>) -> O::Request,
-    ) -> Self {
-        let (sender, requests) = mpsc::channel(1);
-        let feeder = AbortOnDropHandle::new(tokio::spawn(feed(messages, limit, request, sender)));
-        let runs = dispatch::start(client, requests, operation);
-        Self { runs, run: Run::default(), index: 0, feeder: Some(feeder), failure: None }
+    pub fn new(runs: Runs<R>, feeder: Option<AbortOnDropHandle<()>>) -> Self {
+        Self { runs, run: None, index: 0, feeder, failure: None }
     }
 
     /// The next result, with its position in the job.
-    async fn next<T>(
-        &mut self,
-        pop: fn(&mut Run<R>) -> Option<T>,
-    ) -> Result<Option<(u64, T)>, Error> {
-        loop {
+    async fn next(&mut self) -> Result<Option<(u64, R::Row<'_>)>, Error> {
+        while self.run.as_ref().is_none_or(|run| run.len() == 0) {
             if let Some(error) = &self.failure {
                 return Err(error.clone());
             }
-            if let Some(result) = pop(&mut self.run) {
-                self.index += 1;
-                return Ok(Some((self.index - 1, result)));
-            }
             match (self.runs.next().await, &mut self.feeder) {
-                (Some(Ok(run)), _) => self.run = run,
+                (Some(Ok(run)), _) => self.run = Some(run),
                 (Some(Err(error)), _) => self.failure = Some(error),
                 (None, None) => return Ok(None),
                 (None, Some(feeder)) => {
@@ -132,33 +130,7 @@ impl<R: Results> Flow<R> {
                 }
             }
         }
-    }
-}
-
-/// Puts the messages that are ready into one request, and never waits to fill it.
-async fn feed<M: Message, Q>(
-    messages: impl Stream<Item = M>,
-    limit: usize,
-    request: fn(Vec<M>) -> Q,
-    requests: mpsc::Sender<Q>,
-) {
-    let mut messages = pin!(messages.fuse());
-    while let Ok(permit) = requests.reserve().await
-        && let Some(first) = messages.next().await
-    {
-        let size = |message: &M| message.encoded_len() + 32;
-        let (mut bytes, mut batch) = (size(&first), vec![first]);
-        let fill = poll_fn(|context| {
-            while bytes < limit
-                && let Poll::Ready(Some(message)) = messages.as_mut().poll_next(context)
-            {
-                bytes += size(&message);
-                batch.push(message);
-            }
-            Poll::Ready(())
-        });
-        // Tokio's budget would make a full channel look idle after 128 boards.
-        tokio::task::unconstrained(fill).await;
-        permit.send(request(batch));
+        self.index += 1;
+        Ok(self.run.as_mut().and_then(Run::pop).map(|row| (self.index - 1, row)))
     }
 }

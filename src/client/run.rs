@@ -1,50 +1,55 @@
-//! Consecutive results from one response, in either of its forms.
+//! Consecutive results from one response.
 
-use std::{mem, ops::Range, sync::Arc};
+use std::{fmt::Debug, ops::Range, sync::Arc};
 
-use super::operation::Results;
-use crate::proto::SolveBatchResponse;
+/// The results of one response.
+pub(crate) trait Results: Debug + Send + Sync + 'static {
+    /// A view of one of them.
+    type Row<'a>;
 
-/// Consecutive results. Their own indices count along one stream, not along the job.
-#[derive(Debug, Default)]
-pub(crate) struct Run<R = SolveBatchResponse> {
-    response: Arc<R>,
-    range: Range<usize>,
+    fn len(&self) -> usize;
+
+    fn row(&self, row: usize) -> Self::Row<'_>;
+}
+
+impl<T: Debug + Send + Sync + 'static> Results for Vec<T> {
+    type Row<'a> = &'a T;
+
+    fn len(&self) -> usize {
+        self.len()
+    }
+
+    fn row(&self, row: usize) -> &T {
+        &self[row]
+    }
+}
+
+/// Some of a response's results.
+#[derive(Debug)]
+pub(crate) struct Run<R> {
+    results: Arc<R>,
+    rows: Range<usize>,
 }
 
 impl<R: Results> Run<R> {
-    /// The results of a response, if they are whole and start at `first_index`.
-    pub(super) fn new(response: R, first_index: u64) -> Option<Self> {
-        Some(Self { range: 0..response.len_from(first_index)?, response: Arc::new(response) })
+    pub(super) fn new(results: R) -> Self {
+        Self { rows: 0..results.len(), results: Arc::new(results) }
     }
 
     pub fn len(&self) -> usize {
-        self.range.len()
+        self.rows.len()
     }
 
     /// Takes up to `count` results off the front.
-    pub fn split_front(&mut self, count: usize) -> Self {
-        let start = self.range.start;
-        self.range.start += count.min(self.len());
-        Self { response: self.response.clone(), range: start..self.range.start }
+    pub(super) fn split_front(&mut self, count: usize) -> Self {
+        let start = self.rows.start;
+        self.rows.start += count.min(self.len());
+        Self { results: self.results.clone(), rows: start..self.rows.start }
     }
 
-    /// Takes the first result, as its response and its place there.
+    /// Takes the first result.
     #[inline]
-    pub(super) fn pop_place(&mut self) -> Option<(&R, usize)> {
-        Some((&self.response, self.range.next()?))
-    }
-
-    /// Takes the first result out of the response's list, or a copy if another run shares that.
-    pub(super) fn pop_owned<T: Clone + Default>(
-        &mut self,
-        list: fn(&R) -> &Vec<T>,
-        list_mut: fn(&mut R) -> &mut Vec<T>,
-    ) -> Option<T> {
-        let place = self.range.next()?;
-        match Arc::get_mut(&mut self.response) {
-            Some(response) => list_mut(response).get_mut(place).map(mem::take),
-            None => list(&self.response).get(place).cloned(),
-        }
+    pub fn pop(&mut self) -> Option<R::Row<'_>> {
+        Some(self.results.row(self.rows.next()?))
     }
 }

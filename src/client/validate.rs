@@ -1,61 +1,95 @@
-//! ValidateBatch, as the dispatcher sends it and as its results are read. A daemon of the first
-//! release gets a Validate call for each board instead.
+//! ValidateBatch, as the dispatcher sends it. A daemon that lacks it gets a Validate call for each
+//! board instead.
 
 use std::ops::Range;
 
-use futures_util::{Stream, StreamExt, stream};
+use futures_util::{StreamExt, stream};
 use tonic::{Code, Status};
 
 use super::{
-    Run, Stub,
-    operation::{self, Boards, Operation, Responses, Results},
+    daemon::{Daemon, Profile, Stub},
+    operation::{self, Boards, Operation, Pipe, Requests},
+    run::Results,
 };
 use crate::{
     proto::{
-        Board, Conflict, GetStatusResponse, Outcome, PackedBoards, ValidateBatchRequest,
-        ValidateBatchResponse, ValidateRequest, ValidateResponse, ValidateResult,
+        Board, PackedBoards, ValidateBatchRequest, ValidateBatchResponse, ValidateRequest,
+        ValidateResponse, ValidateResult,
     },
-    puzzle::Faults,
+    puzzle::{Faults, Judged, Judgements},
+    wire::{self, Capability},
 };
 
-/// The Validate calls under way at once, for each stream that they stand in for.
-const CALLS: usize = 8;
-
 #[derive(Clone)]
-pub(super) struct Validate;
+pub(crate) struct Validate;
 
 impl Operation for Validate {
     type Request = ValidateBatchRequest;
-    type Response = ValidateBatchResponse;
+    type Results = Judgements;
 
-    fn opening(&self) -> ValidateBatchRequest {
-        ValidateBatchRequest::default()
+    fn cost(&self, request: &ValidateBatchRequest) -> usize {
+        operation::batch_cost(request, request.packed.is_none(), 0)
     }
 
-    fn grids_per_result(&self) -> usize {
-        0
-    }
-
-    async fn call(
-        mut stub: Stub,
-        daemon: Option<&GetStatusResponse>,
-        requests: impl Stream<Item = ValidateBatchRequest> + Send + 'static,
-    ) -> Result<Responses<ValidateBatchResponse>, Status> {
-        if daemon.is_some_and(|daemon| daemon.validations.is_none()) {
-            return Ok(one_by_one(stub, requests));
+    fn malformed(&self, request: ValidateBatchRequest, why: String) -> Judgements {
+        let boards = request.items.into_iter().filter_map(|item| item.board);
+        Judgements {
+            faults: [(0, Faults::malformed(why))].into(),
+            ids: boards.map(|board| board.id).collect(),
+            ..Judgements::blank(1, false)
         }
-        Ok(Box::pin(stub.validate_batch(requests).await?.into_inner()))
+    }
+
+    async fn open(
+        &self,
+        daemon: &Daemon,
+        profile: &Profile,
+        requests: Requests<ValidateBatchRequest>,
+    ) -> Result<Pipe<Result<Judgements, Status>>, Status> {
+        let responses = if profile.lacks(Capability::VALIDATE_BATCH) {
+            let items = |batch: ValidateBatchRequest| {
+                stream::iter(0..batch.len()).map(move |index| item(&batch, index))
+            };
+            let items = requests.flat_map(items).enumerate();
+            let call = |stub, (index, item)| validate_one(stub, index as u64, item);
+            operation::in_unary_calls(daemon, profile, items, call)
+        } else {
+            let requests = stream::iter([ValidateBatchRequest::default()]).chain(requests);
+            daemon.stub.clone().validate_batch(requests).await?.into_inner().boxed()
+        };
+        Ok(operation::decoded(responses, wire::read_judgements))
     }
 }
 
-fn one_by_one(
-    stub: Stub,
-    requests: impl Stream<Item = ValidateBatchRequest> + Send + 'static,
-) -> Responses<ValidateBatchResponse> {
-    let items =
-        requests.flat_map(|request| stream::iter(0..request.len()).map(move |i| item(&request, i)));
-    let calls = items.enumerate().map(move |(index, item)| validate_one(stub.clone(), index, item));
-    calls.buffered(CALLS).boxed()
+/// A request for these items, which are packed if they can be.
+pub(super) fn request(items: Vec<ValidateRequest>) -> ValidateBatchRequest {
+    packed(&items).unwrap_or(ValidateBatchRequest { items, ..Default::default() })
+}
+
+fn packed(items: &[ValidateRequest]) -> Option<ValidateBatchRequest> {
+    let boards = || items.iter().flat_map(|item| &item.board);
+    let (first, shape) = (items.first()?, operation::packed_shape(boards())?);
+    let is_like_first = |ValidateRequest { board, answer, require_answer, find_mistakes }: &_| {
+        let has_like_answer = match first.answer.as_str() {
+            "" => answer.is_empty(),
+            _ => operation::is_grid(answer, shape),
+        };
+        board.is_some()
+            && has_like_answer
+            && *require_answer == first.require_answer
+            && *find_mistakes == first.find_mistakes
+    };
+    if !items.iter().all(is_like_first) {
+        return None;
+    }
+    let cells: String = boards().map(|board| board.cells.as_str()).collect();
+    Some(ValidateBatchRequest {
+        items: Vec::new(),
+        packed: Some(PackedBoards::of(shape, cells.into())),
+        packed_answers: items.iter().map(|item| item.answer.as_str()).collect::<String>().into(),
+        require_answer: first.require_answer,
+        find_mistakes: first.find_mistakes,
+    })
 }
 
 /// One board of a batch, as a request of its own.
@@ -71,26 +105,22 @@ fn item(batch: &ValidateBatchRequest, index: usize) -> ValidateRequest {
         None => part.items.into_iter().next().unwrap_or_default(),
     };
     item.require_answer |= batch.require_answer;
-    item.find_mistakes |= batch.find_mistakes;
     item
 }
 
+/// The response that a batch would have had for this item.
 async fn validate_one(
     mut stub: Stub,
-    index: usize,
+    index: u64,
     item: ValidateRequest,
 ) -> Result<ValidateBatchResponse, Status> {
-    // The daemon would drop the field unseen.
-    if item.find_mistakes {
-        return Err(Status::unimplemented("this daemon is too old to find mistakes: upgrade it"));
-    }
     let id = item.board.as_ref().map(|board| board.id.clone()).unwrap_or_default();
-    let mut result = ValidateResult { index: index as u64, id, ..ValidateResult::default() };
+    let mut result = ValidateResult { index, id, ..ValidateResult::default() };
     let lacks_answer = item.require_answer && item.answer.is_empty();
     match stub.validate(item).await {
         Ok(_) if lacks_answer => {
-            result.response =
-                Some(ValidateResponse { detail: Faults::no_answer().detail, ..Default::default() });
+            let detail = Faults::no_answer().detail;
+            result.response = Some(ValidateResponse { detail, ..Default::default() });
         }
         Ok(response) => result.response = Some(response.into_inner()),
         Err(status) if status.code() == Code::InvalidArgument => {
@@ -102,25 +132,15 @@ async fn validate_one(
 }
 
 impl Boards for ValidateBatchRequest {
-    fn packed(&self) -> Option<&PackedBoards> {
-        self.packed.as_ref()
-    }
-
     fn len(&self) -> usize {
-        self.packed()
-            .map_or(self.items.len(), |packed| packed.cells.len() / operation::board_size(packed))
-    }
-
-    fn has_rules(&self) -> bool {
-        let mut boards = self.items.iter().filter_map(|item| item.board.as_ref());
-        self.packed().is_some_and(PackedBoards::has_rules) || boards.any(Board::has_rules)
+        self.packed.as_ref().map_or(self.items.len(), operation::packed_len)
     }
 
     fn part(&self, range: Range<usize>) -> Self {
-        let answered = self.packed().filter(|_| !self.packed_answers.is_empty());
+        let answered = self.packed.as_ref().filter(|_| !self.packed_answers.is_empty());
         let size = answered.map_or(0, operation::board_size);
         Self {
-            packed: self.packed().map(|packed| operation::packed_part(packed, &range)),
+            packed: self.packed.as_ref().map(|packed| operation::packed_part(packed, &range)),
             packed_answers: self.packed_answers.slice(range.start * size..range.end * size),
             items: self.items.get(range).unwrap_or_default().to_vec(),
             ..*self
@@ -128,81 +148,15 @@ impl Boards for ValidateBatchRequest {
     }
 }
 
-impl Results for ValidateBatchResponse {
-    fn len_from(&self, first_index: u64) -> Option<usize> {
-        let Some(packed) = &self.packed else {
-            let mut indices = self.results.iter().zip(first_index..);
-            return indices
-                .all(|(result, index)| result.index == index)
-                .then_some(self.results.len());
-        };
-        let len = packed.valid.len();
-        let is_whole = self.results.is_empty()
-            && packed.complete.len() == len
-            && [0, len].contains(&packed.outcomes.len());
-        (is_whole && packed.first_index == first_index).then_some(len)
-    }
-}
+impl Results for Judgements {
+    type Row<'a> = Judged<'a>;
 
-/// One result, borrowed from its response.
-#[derive(Default)]
-pub(crate) struct Judged<'a> {
-    pub valid: bool,
-    pub complete: bool,
-    pub conflicts: &'a [Conflict],
-    pub broken_rules: &'a [u32],
-    pub changed_clues: &'a [u32],
-    pub detail: &'a str,
-    /// Of the puzzle, if its mistakes were asked for.
-    pub outcome: Outcome,
-    pub mistakes: &'a [u32],
-    /// Empty unless the daemon found no board there.
-    pub malformed: &'a str,
-}
-
-impl Run<ValidateBatchResponse> {
-    /// Takes the first result as a message, if the run is not in the packed form.
-    pub(super) fn pop_message(&mut self) -> Option<ValidateResult> {
-        self.pop_owned(|response| &response.results, |response| &mut response.results)
+    fn len(&self) -> usize {
+        self.len()
     }
 
-    /// Takes the first result.
     #[inline]
-    pub fn pop(&mut self) -> Option<Judged<'_>> {
-        let (response, i) = self.pop_place()?;
-        let Some(packed) = &response.packed else { return Some(Judged::of(&response.results[i])) };
-        let index = packed.first_index + i as u64;
-        Some(match packed.details.binary_search_by_key(&index, |result| result.index) {
-            Ok(found) => Judged::of(&packed.details[found]),
-            Err(_) => Judged {
-                valid: packed.valid[i],
-                complete: packed.complete[i],
-                outcome: packed
-                    .outcomes
-                    .get(i)
-                    .and_then(|&it| it.try_into().ok())
-                    .unwrap_or_default(),
-                ..Judged::default()
-            },
-        })
-    }
-}
-
-impl<'a> Judged<'a> {
-    fn of(result: &'a ValidateResult) -> Self {
-        let Some(response) = &result.response else {
-            return Self { malformed: &result.malformed, ..Self::default() };
-        };
-        Self {
-            valid: response.valid,
-            complete: response.complete,
-            conflicts: &response.conflicts,
-            broken_rules: &response.broken_rules,
-            changed_clues: &response.changed_clues,
-            detail: &response.detail,
-            outcome: response.outcome(),
-            mistakes: &response.mistakes,
-            malformed: "",
-        }
+    fn row(&self, row: usize) -> Judged<'_> {
+        self.get(row)
     }
 }

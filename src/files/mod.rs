@@ -5,4 +5,4 @@ mod symbols;
 pub(crate) mod variant;
 pub(crate) mod write;
 
-pub(crate) use symbols::{Alphabet, Symbols};
+pub(crate) use symbols::{Alphabet, Cells, Symbols};

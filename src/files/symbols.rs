@@ -1,6 +1,6 @@
 //! The symbols that a file writes its boards in.
 
-use crate::board::{digits, symbols::symbol};
+use crate::board::{digits, symbols};
 
 /// The characters that stand for the digits, in order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -25,20 +25,57 @@ pub(crate) struct Symbols {
     pub numbers: bool,
 }
 
+/// A board to write, or nothing.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Cells<'a> {
+    /// In the API's symbols, as the reader gives a board.
+    Symbols(&'a [u8]),
+    /// As numbers, with 0 for a blank, as a result has it.
+    Digits(&'a [u8]),
+}
+
+impl Cells<'_> {
+    pub const NONE: Self = Self::Digits(&[]);
+
+    pub fn len(self) -> usize {
+        let (Self::Symbols(cells) | Self::Digits(cells)) = self;
+        cells.len()
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.len() == 0
+    }
+
+    /// The digit in a cell, or 0.
+    #[inline]
+    pub fn digit(self, cell: usize) -> u8 {
+        match self {
+            Self::Symbols(cells) => symbols::cell(cells[cell], 0),
+            Self::Digits(cells) => cells[cell],
+        }
+    }
+
+    /// Appends the board in the API's symbols.
+    #[inline]
+    pub fn write(self, out: &mut Vec<u8>) {
+        match self {
+            Self::Symbols(cells) => out.extend_from_slice(cells),
+            Self::Digits(cells) => symbols::write(cells, out),
+        }
+    }
+}
+
 impl Symbols {
-    /// Appends a cell that is given in the API's symbols.
-    pub fn write_cell(self, cell: u8, out: &mut Vec<u8>) {
-        let digit = match cell {
-            b'1'..=b'9' => cell - b'0',
-            b'A'..=b'P' => cell - b'A' + 10,
-            _ => return out.push(b'.'),
-        };
+    /// Appends a digit, or for 0 a blank.
+    #[inline]
+    pub fn write_digit(self, digit: u8, out: &mut Vec<u8>) {
         match self.alphabet {
+            _ if digit == 0 => out.push(b'.'),
             Alphabet::Letters => out.push(b'A' + digit - 1),
             alphabet => match digit - u8::from(alphabet == Alphabet::FromZero) {
                 value @ ..=9 => out.push(b'0' + value),
                 value if self.numbers => out.extend([b'0' + value / 10, b'0' + value % 10]),
-                value => out.push(symbol(value)),
+                value => out.push(symbols::symbol(value)),
             },
         }
     }
@@ -46,26 +83,34 @@ impl Symbols {
     /// A cell that is given in the API's symbols.
     pub fn name(self, cell: u8) -> String {
         let mut name = Vec::new();
-        self.write_cell(cell, &mut name);
+        self.write_digit(symbols::cell(cell, 0), &mut name);
         String::from_utf8_lossy(&name).into()
     }
 
-    /// A set of digits, such as `137`, or `1/13` in numbers. The empty set is `-`.
-    pub fn set(self, set: u32) -> String {
-        let names: Vec<_> = digits(set).map(|digit| self.name(symbol(digit))).collect();
-        if set == 0 { "-".into() } else { names.join(if self.numbers { "/" } else { "" }) }
+    /// Appends a set of digits, such as `137`, or `1/13` in numbers. The empty set is `-`.
+    pub fn write_set(self, set: u32, out: &mut Vec<u8>) {
+        if set == 0 {
+            out.push(b'-');
+        }
+        for (i, digit) in digits(set).enumerate() {
+            if self.numbers && i > 0 {
+                out.push(b'/');
+            }
+            self.write_digit(digit, out);
+        }
     }
 
-    /// Appends a board that is given in the API's symbols, on one line.
-    pub fn write(self, cells: &[u8], out: &mut Vec<u8>) {
+    /// Appends a board on one line.
+    #[inline]
+    pub fn write(self, board: Cells<'_>, out: &mut Vec<u8>) {
         if self == Self::default() {
-            return out.extend_from_slice(cells);
+            return board.write(out);
         }
-        for (i, &cell) in cells.iter().enumerate() {
-            if self.numbers && i > 0 {
+        for cell in 0..board.len() {
+            if self.numbers && cell > 0 {
                 out.push(b',');
             }
-            self.write_cell(cell, out);
+            self.write_digit(board.digit(cell), out);
         }
     }
 }

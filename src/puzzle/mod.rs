@@ -21,6 +21,7 @@ mod shuffle;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use canonical::Formless;
 pub(crate) use explain::{Because, Step, StepLink, Telling};
 pub(crate) use game::Game;
 pub(crate) use generate::{Puzzle, Recipe, Symmetry, generate};

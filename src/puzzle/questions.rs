@@ -154,7 +154,7 @@ impl<'a> Survey<'a> {
     fn find_canonical_form(&mut self) {
         match canonical_form(self.board) {
             Ok(form) => self.findings.canonical = form,
-            Err(why) => self.refusals.push(format!("no canonical form: {why}")),
+            Err(why) => self.refusals.push(why.remark()),
         }
     }
 

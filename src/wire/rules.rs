@@ -69,6 +69,12 @@ impl proto::Board {
 }
 
 impl proto::PackedBoards {
+    /// Boards of a shape that has boxes, with no rules.
+    pub(crate) fn of(shape: Shape, cells: Vec<u8>) -> Self {
+        let (box_rows, box_cols) = (shape.box_rows() as u32, shape.box_cols() as u32);
+        Self { cells: cells.into(), box_rows, box_cols, ..Self::default() }
+    }
+
     pub(crate) fn has_rules(&self) -> bool {
         !self.regions.is_empty() || !self.rules.is_empty()
     }

@@ -5,7 +5,7 @@ use std::{fs, io::Write};
 use crate::{
     Running,
     common::boards::{EASY, EASY_SOLUTION, HARD, Random, shuffles, solves},
-    lines, piped, run,
+    lines, piped, run, watchdog,
 };
 
 #[test]
@@ -130,6 +130,7 @@ fn results_before_a_fault_in_the_input_are_written() {
 #[test]
 fn a_closed_pipe_ends_quietly() {
     let mut child = piped(&["solve"]).spawn().unwrap();
+    let _watchdog = watchdog(&child);
     child.stdout = None;
     child.stdin.take().unwrap().write_all(lines(&[EASY; 10_000]).as_bytes()).ok();
     let output = child.wait_with_output().unwrap();

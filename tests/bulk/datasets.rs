@@ -9,14 +9,8 @@ use crate::{
         boards::{EASY, EASY_SOLUTION, HARD, SPARSE, shuffles},
         shared,
     },
-    lines, run,
+    file, lines, run,
 };
-
-fn file(folder: &TempDir, name: &str, text: &str) -> String {
-    let path = folder.path().join(name);
-    fs::write(&path, text).unwrap();
-    path.display().to_string()
-}
 
 #[test]
 fn dedup_keeps_the_first_of_each_class_and_says_what_matched() {

@@ -1,14 +1,18 @@
-//! `solve` and `validate` through the real binary, and the library's client against real daemons.
+//! The commands through the real binary, and the library's client against real daemons.
 
 #[path = "../common/mod.rs"]
 mod common;
 
+mod addresses;
 mod command;
 mod daemons;
 mod datasets;
+mod every_command;
 mod formats;
 mod grading;
+mod haproxy;
 mod library;
+mod proxies;
 mod puzzles;
 mod resuming;
 mod security;
@@ -16,14 +20,51 @@ mod setting;
 mod variants;
 
 use std::{
+    fs,
     io::{BufRead, BufReader, Read, Write},
     process::{Child, ChildStdin, Command, Stdio},
-    sync::mpsc::{self, Receiver},
+    sync::mpsc::{self, Receiver, RecvTimeoutError, Sender},
     thread,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use serde_json::Value;
+use tempfile::TempDir;
+
+/// Whatever takes longer than this has hung, however busy the machine is.
+const PATIENCE: Duration = Duration::from_secs(120);
+
+/// Waits for something that is bound to happen.
+#[track_caller]
+fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !holds() {
+        assert!(start.elapsed() < PATIENCE, "gave up waiting until {what}");
+        thread::sleep(Duration::from_millis(2));
+    }
+}
+
+/// Fails the test if `future` hangs.
+async fn in_time<T>(future: impl Future<Output = T>) -> T {
+    tokio::time::timeout(PATIENCE, future).await.expect("an end to the wait")
+}
+
+fn send_signal(name: &str, pid: u32) {
+    let kill = format!("kill -{name} {pid}");
+    assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+}
+
+/// Kills a child that hangs, which ends every read and write of its pipes. Drop it once the child
+/// has ended.
+fn watchdog(child: &Child) -> Sender<()> {
+    let ((leash, dropped), pid) = (mpsc::channel(), child.id());
+    thread::spawn(move || {
+        if dropped.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout) {
+            send_signal("KILL", pid);
+        }
+    });
+    leash
+}
 
 /// A run of the binary that has ended.
 #[derive(Debug)]
@@ -57,6 +98,7 @@ struct Running {
     stdin: Option<ChildStdin>,
     lines: Receiver<String>,
     seen: String,
+    _watchdog: Sender<()>,
 }
 
 impl Running {
@@ -71,7 +113,13 @@ impl Running {
         thread::spawn(move || {
             stdout.lines().map_while(Result::ok).try_for_each(|l| sender.send(l))
         });
-        Self { stdin: child.stdin.take(), child, lines, seen: String::new() }
+        Self {
+            stdin: child.stdin.take(),
+            _watchdog: watchdog(&child),
+            child,
+            lines,
+            seen: String::new(),
+        }
     }
 
     /// Writes to standard input, which a job that has failed no longer reads.
@@ -81,9 +129,13 @@ impl Running {
 
     /// Waits for this many more lines, and gives the last.
     fn read(&mut self, count: usize) -> String {
-        let next = |_| self.lines.recv_timeout(Duration::from_secs(120)).expect("another result");
+        let next = |_| self.lines.recv().expect("another result");
         let lines = (0..count).map(next).inspect(|line| self.seen += &format!("{line}\n"));
         lines.last().unwrap()
+    }
+
+    fn signal(&self, name: &str) {
+        send_signal(name, self.child.id());
     }
 
     fn end(mut self) -> Ended {
@@ -118,7 +170,9 @@ fn lines(boards: &[impl AsRef<str>]) -> String {
     boards.iter().flat_map(|board| [board.as_ref(), "\n"]).collect()
 }
 
-/// A loopback address where nothing listens.
-fn free_address() -> String {
-    std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string()
+/// Writes a file, and gives its path.
+fn file(folder: &TempDir, name: &str, text: &str) -> String {
+    let path = folder.path().join(name);
+    fs::write(&path, text).unwrap();
+    path.display().to_string()
 }

@@ -4,13 +4,22 @@ use std::{
     collections::HashSet,
     io::{BufRead, BufReader, Read, Seek, Write},
     process::{Command, Stdio},
+    sync::mpsc::Sender,
 };
 
-use crate::common::{
-    BINARY, Daemon,
-    boards::{EASY, EASY_SOLUTION, HARD},
-};
 use serde_json::{Value, json};
+
+use crate::{
+    common::{
+        BINARY, Daemon,
+        boards::{EASY, EASY_SOLUTION, HARD},
+    },
+    watchdog,
+};
+
+/// It has no single until candidates have been removed.
+const LOCKED: &str =
+    "...4.87..1......3.......4....735.8....1.2..6.95.8.4......57..8........9.26.......";
 
 struct Ran {
     status: Option<i32>,
@@ -21,7 +30,11 @@ struct Ran {
 fn run(program: &str, args: &str, input: &str) -> Ran {
     let mut file = tempfile::tempfile().unwrap();
     file.write_all(input.as_bytes()).and_then(|()| file.rewind()).unwrap();
-    let output = Command::new(program).args(args.split(' ')).stdin(file).output().expect(program);
+    let mut command = Command::new(program);
+    command.args(args.split(' ')).stdin(file).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let child = command.spawn().expect(program);
+    let _watchdog = watchdog(&child);
+    let output = child.wait_with_output().unwrap();
     let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     Ran { status: output.status.code(), out, err }
 }
@@ -97,18 +110,19 @@ fn generate_fails_with_one_line_when_it_cannot_be_done() {
 }
 
 /// Starts a job without end, and waits for its first puzzle.
-fn endless(flags: &[&str]) -> (std::process::Child, impl Read + use<>) {
+fn endless(flags: &[&str]) -> (std::process::Child, impl Read + use<>, Sender<()>) {
     let mut command = Command::new(BINARY);
     command.args(["generate", "--seed=1", "--count=1000000000"]).args(flags);
     let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let mut out = BufReader::new(child.stdout.take().unwrap());
+    let watchdog = watchdog(&child);
     out.fill_buf().unwrap();
-    (child, out)
+    (child, out, watchdog)
 }
 
 #[test]
 fn generate_ends_quietly_on_a_closed_pipe() {
-    let (child, out) = endless(&[]);
+    let (child, out, _watchdog) = endless(&[]);
     drop(out);
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
@@ -117,7 +131,7 @@ fn generate_ends_quietly_on_a_closed_pipe() {
 #[test]
 fn generate_says_how_to_carry_on_after_losing_its_daemon() {
     let daemon = Daemon::start(&[]);
-    let (child, out) = endless(&["--server", &daemon.url()]);
+    let (child, out, _watchdog) = endless(&["--server", &daemon.url(), "--retry-for=100ms"]);
     daemon.signal("TERM");
     let written = std::io::read_to_string(out).unwrap().lines().count();
     let output = child.wait_with_output().unwrap();
@@ -139,6 +153,16 @@ fn explain_prints_numbered_steps_and_why_they_end() {
     assert!(all.contains(hint) && all.contains("  51. ") && all.contains("| 5 3 . |"), "{all}");
     assert!(all.ends_with("The board is solved.\n\n"), "{all}");
     assert!(sudokud("explain --step-limit 2 --format csv", EASY).contains(&hint[20..]));
+}
+
+#[test]
+fn a_hint_until_a_placement_ends_in_its_only_digit() {
+    let steps =
+        |flag| records(&sudokud(&format!("explain -f jsonl {flag}"), LOCKED))[0]["steps"].clone();
+    let (hint, all) = (steps("--until-placement"), steps("--step-limit 20"));
+    let (hint, all) = (hint.as_array().unwrap(), all.as_array().unwrap());
+    let first = all.iter().position(|step| step["placements"] != json!([])).unwrap();
+    assert!(first > 0 && hint[..] == all[..=first], "{hint:?}");
 }
 
 #[test]
@@ -185,7 +209,9 @@ fn explain_goes_on_from_a_files_answers_in_the_files_own_symbols() {
 
 #[test]
 fn a_score_is_the_last_figure_of_each_format_and_a_lower_bound_is_marked() {
-    let file = format!("{EASY}\n{}\n{HARD}\n", ".".repeat(81));
+    // Its first step is a single, so it has a score however soon the time runs out.
+    let hard = "8..........36......7..9.2...5...7.......457.....1...3...1.7..68..85...1..9....4..";
+    let file = format!("{EASY}\n{}\n{hard}\n", ".".repeat(81));
     let ends = |format: &str| {
         let out = sudokud(&format!("solve --score --timeout 20ms --format {format}"), &file);
         out.lines()

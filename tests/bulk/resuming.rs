@@ -5,7 +5,6 @@ use std::{
     path::PathBuf,
     process::{Command, Stdio},
     thread,
-    time::{Duration, Instant},
 };
 
 use crate::{
@@ -14,7 +13,7 @@ use crate::{
         BINARY,
         boards::{EASY, EASY_SOLUTION, HARD, Random, shuffles},
     },
-    lines, run,
+    lines, run, wait_until,
 };
 
 /// A job that reads standard input, and writes to a file.
@@ -63,18 +62,14 @@ impl Job {
     /// Resumes on input that never ends, and sends a signal once the output has `size` bytes.
     fn signal_at(&self, signal: &str, size: usize, input: &str) -> Ended {
         let mut running = Running::start(&self.args(&["--resume"]));
-        let (stdin, pid) = (running.stdin.take(), running.child.id().to_string());
-        let (mut stdin, input) = (stdin.unwrap(), input.to_owned());
+        let (mut stdin, input) = (running.stdin.take().unwrap(), input.to_owned());
         let feeder = thread::spawn(move || {
             std::io::Write::write_all(&mut stdin, input.as_bytes()).ok();
             stdin
         });
-        let deadline = Instant::now() + Duration::from_secs(120);
-        while fs::metadata(&self.output).map_or(0, |file| file.len()) < size as u64 {
-            assert!(Instant::now() < deadline, "the output did not grow");
-            thread::sleep(Duration::from_micros(200));
-        }
-        assert!(Command::new("kill").args(["-s", signal, &pid]).status().unwrap().success());
+        let has_grown = || fs::metadata(&self.output).is_ok_and(|file| file.len() >= size as u64);
+        wait_until("the output has grown", has_grown);
+        running.signal(signal);
         let _still_open = feeder.join().unwrap();
         running.end()
     }

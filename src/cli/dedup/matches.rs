@@ -8,42 +8,35 @@ use std::{
 
 use crate::{
     cli::job::{Files, Stop},
-    files::write::{Copied, Format, Likeness, Subject, Writer},
+    files::write::{Copied, Copying, Sink},
 };
 
 pub(super) struct Matches {
     name: String,
     file: BufWriter<File>,
-    writer: Writer,
+    sink: Sink,
 }
 
 impl Matches {
     pub fn create(path: &Path, files: &Files) -> Result<Self, String> {
-        let (name, writer) = (path.display().to_string(), files.writer());
+        let (name, format) = (path.display().to_string(), files.target.format());
         let is_output = |output: &Path| matches!([output, path].map(Path::canonicalize), [Ok(a), Ok(b)] if a == b);
-        if files.output().is_some_and(is_output) {
+        if files.target.path().is_some_and(is_output) {
             return Err(format!("--matches and --output are both {name}"));
         }
-        let like =
-            Copied { canonical: Some(&[]), first: Some(Likeness::default()), ..<_>::default() };
-        writer.check(&like)?;
-        let mut header = Vec::new();
-        writer.header(&like, &mut header);
-        let file = File::create(path).and_then(|mut file| file.write_all(&header).map(|()| file));
+        let sink = Sink::new::<Copied<'_>>(format, Copying::Matches, &files.carry)?;
+        files.target.check_name(path);
+        let file = File::create(path).and_then(|mut it| it.write_all(&sink.opening()).map(|()| it));
         let file = BufWriter::new(file.map_err(|error| format!("{name}: {error}"))?);
-        Ok(Self { name, file, writer })
+        Ok(Self { name, file, sink })
     }
 
-    pub fn write(
-        &mut self,
-        subject: &Subject<'_>,
-        copied: &Copied<'_>,
-        first: Likeness<'_>,
-    ) -> Result<(), Stop> {
+    pub fn write(&mut self, copied: &Copied<'_>) -> Result<(), Stop> {
         let mut record = Vec::new();
-        match self.writer.format {
-            Format::Jsonl | Format::Csv => self.writer.write(subject, copied, &mut record),
-            _ => record = (Copied::match_line(subject, first) + "\n").into_bytes(),
+        if self.sink.format.has_columns() {
+            self.sink.write(copied, &mut record).map_err(|why| Stop::Write(why.into()))?;
+        } else {
+            record = (copied.match_line() + "\n").into_bytes();
         }
         self.file.write_all(&record).map_err(|error| self.failure(&error))
     }

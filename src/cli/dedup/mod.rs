@@ -3,17 +3,24 @@
 mod matches;
 mod sieve;
 
-use std::{path::PathBuf, process::ExitCode};
+use std::path::PathBuf;
 
 use self::{
     matches::Matches,
-    sieve::{Sieve, options},
+    sieve::{Fate, Sieve},
 };
 use super::{
     connect::Servers,
-    job::{Answers, Files, Input, Item, Output, Stop, stream},
+    job::{Answers, Batch, Files, Job, Kind, Output, Pairs, Reading, Stop},
 };
-use crate::{client::Run, files::write::Copied};
+use crate::{
+    files::{
+        read::Entry,
+        write::{Copied, Copying},
+    },
+    proto::SolveOptions,
+    puzzle::Formless,
+};
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Args {
@@ -36,39 +43,73 @@ pub(super) struct Args {
     servers: Servers,
 }
 
-pub(super) async fn run(args: Args) -> Result<ExitCode, String> {
-    let against = (!args.against.is_empty()).then(|| args.files.alike(&args.against));
-    if let Some(against) = &against {
-        against.protect_from(args.files.output())?;
-    }
-    let like = Copied { canonical: Some(&[]), ..Copied::default() };
-    let mut output = Output::open(&args.files, &like)?.replaying();
-    let matches = args.matches.as_ref().map(|path| {
-        against.iter().chain([&args.files]).try_for_each(|files| files.protect_from(Some(path)))?;
-        Matches::create(path, &args.files)
-    });
-    let mut sieve = Sieve::new(matches.transpose()?);
-    let connection = args.servers.connect()?;
+pub(super) struct Deduping {
+    args: Args,
+    against: Option<Files>,
+    sieve: Sieve,
+}
 
-    let ended = async {
-        if let Some(against) = &against {
-            let (send, mut runs) = stream::solve(&connection.client, options());
-            let mut input = Input::aside(against, send).map_err(Stop::Failed)?;
-            let learn = |item: &Item<'_>, run: Option<&mut Run>, output: &mut Output| {
-                sieve.learn(item, run, output)
-            };
-            stream::write_all(&mut input, &mut runs, &mut output, learn).await?;
-        }
-        let (send, mut runs) = stream::solve(&connection.client, options());
-        let mut input =
-            Input::start(&args.files, Some(&args.answers), &output, send).map_err(Stop::Failed)?;
-        let sift = |item: &Item<'_>, run: Option<&mut Run>, output: &mut Output| {
-            sieve.sift(item, run, output)
+impl Deduping {
+    pub fn new(args: Args) -> Self {
+        let against = Some(args.files.alike(&args.against)).filter(|_| !args.against.is_empty());
+        Self { args, against, sieve: Sieve::default() }
+    }
+
+    async fn sift(&mut self, output: &mut Output<Fate>) -> Result<(), Stop> {
+        let connection = self.args.servers.connect()?;
+        // A form needs no solution, so the daemon stops at the first.
+        let options = SolveOptions { canonical: true, solution_limit: 1, ..Default::default() };
+        let start = |reading: Reading<'_>| {
+            Pairs::start(
+                reading.sorted_by(if_it_has_a_form),
+                &connection.client,
+                options,
+                Batch::to_solve,
+            )
         };
-        stream::write_all(&mut input, &mut runs, &mut output, sift).await
-    };
-    let (ended, figures) = (ended.await.and(sieve.finish()), sieve.figures());
-    let status =
-        output.finish(ended, &figures, |outcome| !matches!(outcome, "malformed" | "unchecked"))?;
-    Ok(if sieve.unlearnt > 0 && status == ExitCode::SUCCESS { ExitCode::FAILURE } else { status })
+        if let Some(against) = &self.against {
+            let mut pairs = start(Reading::new(against, None))?;
+            pairs
+                .each(output, |item, solved, output| self.sieve.learn(item, solved, output))
+                .await?;
+        }
+        let mut pairs = start(output.reading(&self.args.files, Some(&self.args.answers)))?;
+        pairs.each(output, |item, solved, output| self.sieve.sift(item, solved, output)).await
+    }
+}
+
+/// A daemon would solve any other board for nothing.
+fn if_it_has_a_form(entry: &Entry) -> Option<Kind> {
+    let formless = Formless::of(entry.shape, entry.rules.is_some(), !entry.marks.is_empty());
+    Kind::of(entry).filter(|_| formless.is_none())
+}
+
+impl Job for Deduping {
+    type Outcome = Fate;
+
+    fn open(&mut self) -> Result<Output<Fate>, String> {
+        let files = &self.args.files;
+        if let Some(against) = &self.against {
+            against.protect_from(files.target.path())?;
+        }
+        let output = Output::open::<Copied<'_>>(files, Copying::Firsts)?.replaying();
+        if let Some(path) = &self.args.matches {
+            self.against.iter().chain([files]).try_for_each(|it| it.protect_from(Some(path)))?;
+            self.sieve.matches = Some(Matches::create(path, files)?);
+        }
+        Ok(output)
+    }
+
+    async fn work(&mut self, output: &mut Output<Fate>) -> Result<(), Stop> {
+        let ended = self.sift(output).await;
+        ended.and(self.sieve.matches.as_mut().map_or(Ok(()), Matches::finish))
+    }
+
+    fn figures(&self) -> Option<String> {
+        Some(self.sieve.figures())
+    }
+
+    fn falls_short(&self) -> bool {
+        self.sieve.unlearnt > 0
+    }
 }

@@ -2,34 +2,33 @@
 
 use std::sync::Arc;
 
-use super::convert;
 use crate::{
     board::{Rules, Shape},
     files::{Symbols, read::Entry, write::Subject},
-    proto::{PackedBoards, SolveBatchRequest},
+    proto::{Board, PackedBoards, SolveBatchRequest},
 };
 
 /// A batch is full at the work of this many 9x9 boards, or at [`MAX_BYTES`].
 const MAX_BOARDS: usize = 2048;
 const MAX_BYTES: usize = 256 << 10;
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Batch {
     file: Arc<str>,
     first_index: u64,
-    records: Vec<Record>,
+    rows: Vec<Row>,
     cells: Vec<u8>,
     marks: Vec<u32>,
     text: String,
     carried: Vec<String>,
     carried_bytes: usize,
-    kinds: Vec<(Kind, usize)>,
+    groups: Vec<Group>,
     work: usize,
 }
 
 /// A board's place, and the lengths of its parts in the batch's buffers.
 #[derive(Debug)]
-struct Record {
+struct Row {
     line: u64,
     shape: Shape,
     symbols: Symbols,
@@ -40,7 +39,7 @@ struct Record {
     id: u32,
     fault: u32,
     carried: u16,
-    lacks_answer: bool,
+    kind: Option<Kind>,
 }
 
 /// The boards of a batch that travel in one request, however they are mixed with others.
@@ -54,57 +53,72 @@ pub(crate) struct Kind {
     pub lacks_answer: bool,
 }
 
-impl Record {
+impl Kind {
+    /// For a job that sends each board by itself, and so has no need to sort them.
+    pub const ANY: Self = Self {
+        shape: Shape::CLASSIC,
+        needs_messages: true,
+        has_answer: false,
+        lacks_answer: false,
+    };
+
+    /// None for a damaged board.
     #[inline]
-    fn kind(&self) -> Option<Kind> {
-        let Self { shape, marks, answer, lacks_answer, fault, .. } = *self;
-        (fault == 0).then_some(Kind {
-            shape,
-            needs_messages: marks > 0 || self.rules.is_some(),
-            has_answer: answer > 0,
-            lacks_answer,
-        })
+    pub fn of(entry: &Entry) -> Option<Self> {
+        let kind = Self {
+            shape: entry.shape,
+            needs_messages: !entry.marks.is_empty() || entry.rules.is_some(),
+            has_answer: !entry.answer.is_empty(),
+            lacks_answer: entry.lacks_answer,
+        };
+        if entry.fault.is_none() { Some(kind) } else { None }
     }
+}
+
+/// How many boards of a kind a batch has.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Group {
+    pub kind: Kind,
+    pub boards: usize,
 }
 
 /// One board of a batch.
 pub(crate) struct Item<'a> {
     pub subject: Subject<'a>,
-    pub answer: &'a [u8],
-    /// None for a damaged board.
+    /// None for a board that goes to no daemon.
     pub kind: Option<Kind>,
     /// Why it is no board, if the subject has no shape.
     pub fault: &'a str,
 }
 
+impl Item<'_> {
+    /// The message for a board that is not damaged. Its id stays here.
+    pub fn message(&self) -> Option<Board> {
+        let Subject { shape, puzzle, marks, rules, .. } = self.subject;
+        Some(Board {
+            cells: String::from_utf8_lossy(puzzle).into(),
+            candidates: marks.to_vec(),
+            ..Board::blank(shape?, rules)
+        })
+    }
+}
+
 impl Batch {
     pub fn new(file: Arc<str>, first_index: u64) -> Self {
-        let (records, cells, marks, text, carried, kinds) = Default::default();
-        Self {
-            file,
-            first_index,
-            records,
-            cells,
-            marks,
-            text,
-            carried,
-            carried_bytes: 0,
-            kinds,
-            work: 0,
-        }
+        Self { file, first_index, ..Self::default() }
     }
 
     /// Leaves an empty batch for the boards that follow, with room for as many again.
     pub fn take(&mut self) -> Self {
         let mut next = Self::new(self.file.clone(), self.end());
-        next.records.reserve(self.records.len());
+        next.rows.reserve(self.rows.len());
         next.cells.reserve(self.cells.len());
         std::mem::replace(self, next)
     }
 
     /// The index of the board after these.
     pub fn end(&self) -> u64 {
-        self.first_index + self.records.len() as u64
+        self.first_index + self.rows.len() as u64
     }
 
     pub fn file(&self) -> &str {
@@ -112,12 +126,12 @@ impl Batch {
     }
 
     pub fn len(&self) -> usize {
-        self.records.len()
+        self.rows.len()
     }
 
-    /// Each kind of board and how many there are, in order of appearance.
-    pub fn kinds(&self) -> &[(Kind, usize)] {
-        &self.kinds
+    /// In order of appearance.
+    pub fn groups(&self) -> &[Group] {
+        &self.groups
     }
 
     pub fn is_full(&self) -> bool {
@@ -126,9 +140,9 @@ impl Batch {
     }
 
     #[inline]
-    pub fn push(&mut self, entry: &Entry) {
+    pub fn push(&mut self, entry: &Entry, kind: Option<Kind>) {
         let fault = entry.fault.as_deref().unwrap_or_default();
-        let record = Record {
+        let row = Row {
             line: entry.line,
             shape: entry.shape,
             symbols: entry.symbols,
@@ -139,7 +153,7 @@ impl Batch {
             id: entry.id.len() as u32,
             fault: fault.len() as u32,
             carried: entry.carried.len() as u16,
-            lacks_answer: entry.lacks_answer,
+            kind,
         };
         self.cells.extend_from_slice(&entry.cells);
         self.cells.extend_from_slice(&entry.answer);
@@ -150,13 +164,13 @@ impl Batch {
             self.carried_bytes += value.len();
             self.carried.push(value.clone());
         }
-        if let Some(kind) = record.kind() {
-            match self.kinds.iter_mut().find(|(known, _)| *known == kind) {
-                Some((_, count)) => *count += 1,
-                None => self.kinds.push((kind, 1)),
+        if let Some(kind) = kind {
+            match self.groups.iter_mut().find(|group| group.kind == kind) {
+                Some(group) => group.boards += 1,
+                None => self.groups.push(Group { kind, boards: 1 }),
             }
         }
-        self.records.push(record);
+        self.rows.push(row);
         // Large boards are slow, so small batches of them share out better among daemons.
         self.work += entry.cells.len().pow(2).div_ceil(81 * 81).max(1);
         self.work +=
@@ -167,58 +181,58 @@ impl Batch {
         self.items().filter(move |item| item.kind == Some(kind))
     }
 
-    /// One request for each kind of board, in order of appearance.
-    pub fn to_solve(&self) -> impl Iterator<Item = SolveBatchRequest> {
-        self.kinds.iter().map(|&(kind, count)| {
+    /// One request for each group.
+    pub fn to_solve(&self) -> Vec<SolveBatchRequest> {
+        let request = |&group: &Group| {
             let mut request = SolveBatchRequest::default();
-            if kind.needs_messages {
-                let boards = self.items_of(kind).filter_map(|item| convert::board(&item.subject));
-                request.boards = boards.collect();
+            if group.kind.needs_messages {
+                request.boards = self.items_of(group.kind).filter_map(|it| it.message()).collect();
             } else {
-                request.packed = Some(self.packed(kind, count).0);
+                request.packed = Some(self.packed(group));
             }
             request
-        })
+        };
+        self.groups.iter().map(request).collect()
     }
 
-    /// The puzzles of the `count` boards of a kind, and their answers.
-    pub fn packed(&self, kind: Kind, count: usize) -> (PackedBoards, Vec<u8>) {
-        let size = count * kind.shape.cells();
-        let mut cells = Vec::with_capacity(size);
-        let mut answers = Vec::with_capacity(if kind.has_answer { size } else { 0 });
-        for item in self.items_of(kind) {
-            cells.extend_from_slice(item.subject.puzzle);
-            answers.extend_from_slice(item.answer);
-        }
-        let (box_rows, box_cols) = (kind.shape.box_rows() as u32, kind.shape.box_cols() as u32);
-        (PackedBoards { cells: cells.into(), box_rows, box_cols, ..<_>::default() }, answers)
+    /// The puzzles of a group.
+    pub fn packed(&self, group: Group) -> PackedBoards {
+        PackedBoards::of(group.kind.shape, self.joined(group, |subject| subject.puzzle))
+    }
+
+    /// A grid of each board of a group, back to back.
+    pub fn joined(&self, group: Group, grid: impl Fn(Subject<'_>) -> &[u8]) -> Vec<u8> {
+        let mut cells = Vec::with_capacity(group.boards * group.kind.shape.cells());
+        self.items_of(group.kind).for_each(|item| cells.extend_from_slice(grid(item.subject)));
+        cells
     }
 
     #[inline]
     pub fn items(&self) -> impl Iterator<Item = Item<'_>> {
         let (mut cells, mut marks, mut text) = (&self.cells[..], &self.marks[..], &self.text[..]);
         let mut carried = &self.carried[..];
-        self.records.iter().zip(self.first_index..).map(move |(record, index)| {
+        self.rows.iter().zip(self.first_index..).map(move |(row, index)| {
             let (puzzle, answer, own_marks, id, fault, own_carried);
-            (puzzle, cells) = cells.split_at(record.puzzle as usize);
-            (answer, cells) = cells.split_at(record.answer as usize);
-            (own_marks, marks) = marks.split_at(record.marks as usize);
-            (id, text) = text.split_at(record.id as usize);
-            (fault, text) = text.split_at(record.fault as usize);
-            (own_carried, carried) = carried.split_at(record.carried.into());
+            (puzzle, cells) = cells.split_at(row.puzzle as usize);
+            (answer, cells) = cells.split_at(row.answer as usize);
+            (own_marks, marks) = marks.split_at(row.marks as usize);
+            (id, text) = text.split_at(row.id as usize);
+            (fault, text) = text.split_at(row.fault as usize);
+            (own_carried, carried) = carried.split_at(row.carried.into());
             let subject = Subject {
                 index,
                 file: &self.file,
-                line: record.line,
+                line: row.line,
                 id,
                 carried: own_carried,
-                shape: fault.is_empty().then_some(record.shape),
-                symbols: record.symbols,
+                shape: fault.is_empty().then_some(row.shape),
+                symbols: row.symbols,
                 puzzle,
+                answer,
                 marks: own_marks,
-                rules: record.rules.as_deref(),
+                rules: row.rules.as_deref(),
             };
-            Item { subject, answer, kind: record.kind(), fault }
+            Item { subject, kind: row.kind, fault }
         })
     }
 }

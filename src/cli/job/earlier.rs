@@ -10,8 +10,8 @@ use std::{
 use memchr::memmem;
 use serde_json::Value;
 
-use super::{Files, Start, note};
-use crate::files::write::{Format, Report, Subject, Validated, Writer, printable};
+use super::{destination::Start, flags::Files, outcome::Outcome, progress::warn};
+use crate::files::write::{Format, Header, Subject};
 
 /// No result is longer, even with its input's longest line escaped.
 const MAX_RECORD: u64 = 16 << 20;
@@ -32,7 +32,7 @@ pub(super) struct Earlier {
 
 impl Earlier {
     /// Reads the file at `path`, or says why it does not hold results in `format`.
-    pub fn read(path: &Path, format: Format) -> Result<Self, String> {
+    pub fn read<O: Outcome>(path: &Path, format: Format) -> Result<Self, String> {
         let mut file = BufReader::new(File::open(path).map_err(|error| error.to_string())?);
         let (mut earlier, mut line, mut length) = (Self::default(), Vec::new(), 0);
         for number in 1u64.. {
@@ -48,7 +48,9 @@ impl Earlier {
             }
             match format {
                 Format::Csv if number == 1 && starts_well => earlier.header.clone_from(&line),
-                Format::Csv | Format::Jsonl => earlier.add(format, &line).ok_or_else(foreign)?,
+                Format::Csv | Format::Jsonl => {
+                    earlier.add::<O>(format, &line).ok_or_else(foreign)?
+                }
                 // The steps of an explanation follow its board, on lines of their own.
                 Format::Text => {
                     let board = line.split(|&byte| byte == b' ').next().unwrap_or_default();
@@ -68,23 +70,15 @@ impl Earlier {
         Ok(earlier)
     }
 
-    /// Counts a record. Parsing all of each would take longer than solving its board again.
-    fn add(&mut self, format: Format, line: &[u8]) -> Option<()> {
-        let (index, outcome) = if format == Format::Csv {
-            let mut is_quoted = false;
-            let mut fields = line.split(|&byte| {
-                is_quoted ^= byte == b'"';
-                byte == b',' && !is_quoted
-            });
-            (fields.next()?, fields.nth(4).filter(|_| !self.header.is_empty())?)
-        } else {
-            const KEY: &[u8] = b",\"outcome\":\"";
-            let outcome = &line[memmem::find(line, KEY)? + KEY.len()..];
-            let index = line.strip_prefix(JSON_START)?.split(|&byte| byte == b',').next()?;
-            (index, outcome.split(|&byte| byte == b'"').next()?)
+    fn add<O: Outcome>(&mut self, format: Format, line: &[u8]) -> Option<()> {
+        let word = |name: &str| match format {
+            Format::Csv => csv_word(&self.header, line, name),
+            _ => json_word(line, name),
         };
-        self.next = str::from_utf8(index).ok()?.parse::<u64>().ok()?.checked_add(1)?;
-        let outcome = str::from_utf8(outcome).ok()?;
+        let index = if format == Format::Csv { line } else { line.strip_prefix(JSON_START)? };
+        let index = str::from_utf8(index.split(|&byte| byte == b',').next()?).ok()?;
+        let outcome = O::name_in(word)?;
+        self.next = index.parse::<u64>().ok()?.checked_add(1)?;
         if !self.outcomes.contains_key(outcome) && self.outcomes.len() < MAX_OUTCOMES {
             self.outcomes.insert(outcome.into(), 0);
         }
@@ -92,70 +86,76 @@ impl Earlier {
         Some(())
     }
 
-    /// The last record, if it has the fields that `writer` gives a report such as `like`.
-    pub fn last(&self, writer: &Writer, like: &impl Report) -> Result<Option<Last>, String> {
-        let mut header = Vec::new();
-        writer.header(like, &mut header);
-        let fields = parse(writer.format, &self.header, &self.last);
-        let names = rendered(writer, &Subject::default(), like).into_keys();
-        let has_same_header = self.whole == 0 || self.header == header;
-        if !has_same_header || self.next > 0 && !fields.keys().cloned().eq(names) {
+    /// The last record, if it has the columns of `header`.
+    pub fn last(&self, format: Format, header: &Header) -> Result<Option<Last>, String> {
+        let fields = parse(format, &self.header, &self.last);
+        let fits = match format {
+            Format::Csv => self.whole == 0 || self.header == header.line(),
+            _ => self.next == 0 || header.fits(&Vec::from_iter(fields.keys().map(String::as_str))),
+        };
+        if !fits || self.next > 0 && fields.is_empty() {
             return Err("its results have other fields than this job's".into());
         }
-        Ok((self.next > 0).then(|| Last { fields, writer: writer.clone() }))
+        Ok((self.next > 0).then_some(Last { format, fields }))
     }
+}
+
+/// A field of a row that needs no escapes. Parsing all of each record would take longer than solving
+/// its board again.
+fn csv_word<'a>(header: &[u8], row: &'a [u8], name: &str) -> Option<&'a str> {
+    let column = header.split(|&byte| byte == b',').position(|known| known == name.as_bytes())?;
+    let mut is_quoted = false;
+    let mut fields = row.split(|&byte| {
+        is_quoted ^= byte == b'"';
+        byte == b',' && !is_quoted
+    });
+    str::from_utf8(fields.nth(column)?).ok()
+}
+
+/// The same for an object. Within a string, a quote would have a backslash before it.
+fn json_word<'a>(object: &'a [u8], name: &str) -> Option<&'a str> {
+    let key = [b",\"", name.as_bytes(), b"\":\""].concat();
+    let value = &object[memmem::find(object, &key)? + key.len()..];
+    str::from_utf8(value.split(|&byte| byte == b'"').next()?).ok()
 }
 
 /// The last whole record.
 #[derive(Clone)]
 pub(super) struct Last {
-    fields: BTreeMap<String, String>,
-    writer: Writer,
+    format: Format,
+    fields: BTreeMap<String, Value>,
 }
 
 impl Last {
     /// Whether it is the result for a board and its answer. The file's name may differ, since
     /// files move.
-    pub fn is_for(&self, subject: &Subject<'_>, answer: &[u8]) -> bool {
-        self.is_like(subject, &Validated { answer, ..Validated::default() })
-    }
-
-    pub fn is_like(&self, subject: &Subject<'_>, report: &impl Report) -> bool {
-        let own = rendered(&self.writer, subject, report);
-        let agrees =
-            |name: &&str| self.fields.get(*name).is_none_or(|old| own.get(*name) == Some(old));
-        ["line", "id", "puzzle", "answer"].iter().all(agrees)
+    pub fn is_for(&self, subject: &Subject<'_>) -> bool {
+        let (header, mut record) = (Header::of::<Subject<'_>>((), &[]), Vec::new());
+        match self.format {
+            Format::Csv => header.write::<_, false>(subject, &[], &mut record),
+            _ => header.write::<_, true>(subject, &[], &mut record),
+        }
+        let own = parse(self.format, &header.line(), &record);
+        let agrees = |name| self.fields.get(name).is_none_or(|old| own.get(name) == Some(old));
+        ["line", "id", "puzzle", "answer"].into_iter().all(agrees)
     }
 }
 
-fn rendered(
-    writer: &Writer,
-    subject: &Subject<'_>,
-    report: &impl Report,
-) -> BTreeMap<String, String> {
-    let (mut header, mut record) = (Vec::new(), Vec::new());
-    writer.header(report, &mut header);
-    writer.write(subject, report, &mut record);
-    parse(writer.format, &header, &record)
-}
-
-/// The fields of a record by name, without the lists and boxes that only some records have.
-fn parse(format: Format, header: &[u8], record: &[u8]) -> BTreeMap<String, String> {
-    if format == Format::Csv {
-        let text = [header, record].concat();
-        let record = csv::Reader::from_reader(&text[..]).into_deserialize().next();
-        return record.and_then(Result::ok).unwrap_or_default();
+/// The fields of a record by name, or none if it is damaged.
+fn parse(format: Format, header: &[u8], record: &[u8]) -> BTreeMap<String, Value> {
+    if format != Format::Csv {
+        return serde_json::from_slice(record).unwrap_or_default();
     }
-    let fields: BTreeMap<String, Value> = serde_json::from_slice(record).unwrap_or_default();
-    let always =
-        fields.into_iter().filter(|(name, value)| !value.is_array() && !name.starts_with("box_"));
-    always.map(|(name, value)| (name, value.to_string())).collect()
+    let text = [header, record].concat();
+    let record = csv::Reader::from_reader(&text[..]).into_deserialize().next();
+    let fields: BTreeMap<String, String> = record.and_then(Result::ok).unwrap_or_default();
+    fields.into_iter().map(|(name, value)| (name, value.into())).collect()
 }
 
 /// Where `--skip` adds to an output of `length` bytes, with a warning if the two do not fit.
-pub(super) fn append(path: &Path, name: &str, length: u64, files: &Files) -> Start {
-    let warn = |text: String| note(printable(&format!("sudokud: warning: {name}{text}")));
-    match Earlier::read(path, files.format) {
+pub(super) fn append<O: Outcome>(path: &Path, length: u64, files: &Files) -> Start {
+    let warn = |text: String| warn(&(files.target.name() + &text));
+    match Earlier::read::<O>(path, files.target.format()) {
         Ok(Earlier { whole, next, .. }) => {
             if whole < length {
                 warn(" ends in a torn result, which is dropped".into());

@@ -1,9 +1,9 @@
 //! Reads a job's files into batches, on a thread of its own.
 
 use std::{
-    fs::{self, File, Metadata},
-    io::{self, IsTerminal, Read},
-    path::{Path, PathBuf},
+    fs::File,
+    io::{self, Read},
+    path::Path,
     sync::Arc,
     thread::{self, JoinHandle},
 };
@@ -11,11 +11,12 @@ use std::{
 use tokio::sync::mpsc;
 
 use super::{
-    Answers, Batch, Files, Output, Stop,
+    batch::{Batch, Kind},
     earlier::Last,
-    output::{note, output_name},
+    flags::{Answers, Files, is_stdin},
     pipe::Pipe,
-    progress::Gauge,
+    progress::{Gauge, note},
+    stop::Stop,
 };
 use crate::files::{
     read::{self, Entry, Error, Options, Sink},
@@ -26,13 +27,28 @@ use crate::files::{
 const BATCHES: usize = 24;
 const MAX_WARNINGS: usize = 10;
 
-/// Where the reading starts, and where it reports how far it has come.
-#[derive(Default)]
-pub(super) struct Resumption {
+/// What to read, and from where on.
+pub(crate) struct Reading<'a> {
+    pub(super) files: &'a Files,
+    pub(super) answers: Option<&'a Answers>,
+    /// Says which boards go to a daemon, and with which others.
+    pub(super) sort: fn(&Entry) -> Option<Kind>,
     /// The number of boards to pass over.
-    pub skip: u64,
-    pub last: Option<Last>,
-    pub gauge: Arc<Gauge>,
+    pub(super) skip: u64,
+    pub(super) last: Option<Last>,
+    /// Where it reports how far it has come.
+    pub(super) gauge: Arc<Gauge>,
+}
+
+impl<'a> Reading<'a> {
+    /// From the first board.
+    pub fn new(files: &'a Files, answers: Option<&'a Answers>) -> Self {
+        Self { files, answers, sort: Kind::of, skip: 0, last: None, gauge: Arc::default() }
+    }
+
+    pub fn sorted_by(self, sort: fn(&Entry) -> Option<Kind>) -> Self {
+        Self { sort, ..self }
+    }
 }
 
 /// The batches of a job, in order.
@@ -41,101 +57,10 @@ pub(crate) struct Input {
     reader: Option<JoinHandle<Result<(), String>>>,
 }
 
-impl Files {
-    /// The paths to read, where `-` is standard input.
-    fn inputs(&self) -> Vec<PathBuf> {
-        if self.paths.is_empty() { vec!["-".into()] } else { self.paths.clone() }
-    }
-
-    /// Whether boards come from the keyboard.
-    pub(super) fn is_typed(&self) -> bool {
-        self.inputs().iter().any(|path| is_stdin(path)) && io::stdin().is_terminal()
-    }
-
-    /// What the system knows of each input, which finds a wrong path before any work is done.
-    pub(super) fn survey(&self) -> Result<Vec<Option<Metadata>>, String> {
-        let survey = |path: &PathBuf| match fs::metadata(path) {
-            _ if is_stdin(path) => Ok(fs::metadata("/dev/stdin").ok()),
-            Ok(found) if found.is_dir() => Err(format!("{}: this is a directory", path.display())),
-            Ok(found) => Ok(Some(found)),
-            Err(error) => Err(format!("{}: {error}", path.display())),
-        };
-        self.inputs().iter().map(survey).collect()
-    }
-
-    /// Refuses to write over one of the inputs. No path is standard output.
-    pub fn protect_from(&self, output: Option<&Path>) -> Result<(), String> {
-        let old = fs::metadata(output.unwrap_or("/dev/stdout".as_ref())).ok();
-        let old = old.filter(|old| old.is_file() && old.len() > 0);
-        let is_output = |input: &Metadata| old.as_ref().is_some_and(|old| is_same(old, input));
-        if self.survey()?.iter().flatten().any(is_output) {
-            return Err(format!(
-                "{} is also an input: write the results elsewhere",
-                output_name(output)
-            ));
-        }
-        Ok(())
-    }
-
-    fn options(&self, answers: Option<&Answers>) -> Result<Options, String> {
-        for (i, a) in self.boxes.iter().enumerate() {
-            if let Some(b) = self.boxes[..i].iter().find(|&b| b != a && b.side() == a.side()) {
-                return Err(format!("--box {b} and --box {a} are for the same size of board"));
-            }
-        }
-        Ok(Options {
-            boxes: self.boxes.clone(),
-            rules: self.rules.clone(),
-            layout: self.layout,
-            alphabet: self.symbols,
-            column: self.column.clone(),
-            answers: answers.is_some(),
-            answer_column: answers.and_then(|answers| answers.answer_column.clone()),
-            answers_below: answers.is_some_and(|answers| answers.answers_below),
-            carry: self.carry.clone(),
-        })
-    }
-}
-
-#[cfg(unix)]
-fn is_same(a: &Metadata, b: &Metadata) -> bool {
-    use std::os::unix::fs::MetadataExt;
-    (a.dev(), a.ino()) == (b.dev(), b.ino())
-}
-
-#[cfg(not(unix))]
-fn is_same(a: &Metadata, b: &Metadata) -> bool {
-    let identity = |file: &Metadata| (file.len(), file.created().ok(), file.modified().ok());
-    identity(a) == identity(b)
-}
-
-fn is_stdin(path: &Path) -> bool {
-    path.as_os_str() == "-"
-}
-
 impl Input {
     /// Starts reading. `send` sees each batch on the reading thread, and says whether to go on.
     pub fn start(
-        files: &Files,
-        answers: Option<&Answers>,
-        output: &Output,
-        send: impl FnMut(&Batch) -> bool + Send + 'static,
-    ) -> Result<Self, String> {
-        Self::start_at(files, answers, output.resumption(), send)
-    }
-
-    /// Starts reading files that have no results, from their first board.
-    pub fn aside(
-        files: &Files,
-        send: impl FnMut(&Batch) -> bool + Send + 'static,
-    ) -> Result<Self, String> {
-        Self::start_at(files, None, Resumption::default(), send)
-    }
-
-    fn start_at(
-        files: &Files,
-        answers: Option<&Answers>,
-        Resumption { skip, last, gauge }: Resumption,
+        Reading { files, answers, sort, skip, last, gauge }: Reading<'_>,
         send: impl FnMut(&Batch) -> bool + Send + 'static,
     ) -> Result<Self, String> {
         let (options, paths) = (files.options(answers)?, files.inputs());
@@ -150,6 +75,7 @@ impl Input {
             last,
             gauge,
             sender,
+            sort,
             send,
         };
         let reader = thread::Builder::new().name("reader".into()).spawn(move || {
@@ -169,8 +95,8 @@ impl Input {
     }
 
     /// The next batch, or nothing after the last file's last one.
-    pub async fn next(&mut self, output: &mut Output) -> Result<Option<Arc<Batch>>, Stop> {
-        let batch = output.wait_for(self.batches.recv()).await?;
+    pub async fn next(&mut self) -> Result<Option<Arc<Batch>>, Stop> {
+        let batch = self.batches.recv().await;
         if let Some(reader) = self.reader.take_if(|_| batch.is_none()) {
             reader.join().unwrap_or(Err("the reader failed".into())).map_err(Stop::Failed)?;
         }
@@ -186,6 +112,7 @@ struct Batcher<F> {
     last: Option<Last>,
     gauge: Arc<Gauge>,
     sender: mpsc::Sender<Arc<Batch>>,
+    sort: fn(&Entry) -> Option<Kind>,
     send: F,
 }
 
@@ -217,8 +144,8 @@ impl<F: FnMut(&Batch) -> bool> Sink for Batcher<F> {
             self.to_skip -= 1;
             if let Some(last) = self.last.as_ref().filter(|_| self.to_skip == 0) {
                 let mut alone = Batch::new("".into(), 0);
-                alone.push(entry);
-                if !alone.items().all(|item| last.is_for(&item.subject, item.answer)) {
+                alone.push(entry, None);
+                if !alone.items().all(|item| last.is_for(&item.subject)) {
                     let why = "cannot resume: the last result in the output is not for this board";
                     return Err(Error::Line(entry.line, why.into()));
                 }
@@ -234,7 +161,7 @@ impl<F: FnMut(&Batch) -> bool> Sink for Batcher<F> {
                 entry.line
             )));
         }
-        self.batch.push(entry);
+        self.batch.push(entry, (self.sort)(entry));
         if self.batch.is_full() { self.flush() } else { Ok(()) }
     }
 

@@ -1,14 +1,11 @@
-//! Writes a job's results, and sums it up on standard error.
+//! Writes a job's results, and counts them.
 
 use std::{
     env,
-    fmt::Display,
     fs::{self, Metadata},
     future::poll_fn,
-    io::{self, ErrorKind, Write},
-    path::Path,
+    io::ErrorKind,
     pin::pin,
-    process::ExitCode,
     task::Poll,
     time::Duration,
 };
@@ -16,37 +13,29 @@ use std::{
 use tokio::{sync::watch, time::sleep};
 
 use super::{
-    Files,
     destination::{Destination, Start},
     earlier::{Earlier, Last, append},
-    input::Resumption,
-    progress::Progress,
+    flags::{Answers, Files, Target},
+    input::Reading,
+    outcome::Outcome,
+    progress::{Progress, note, warn},
     stop::{self, Stop},
 };
-use crate::files::write::{Book, Format, Report, Subject, Writer, printable};
+use crate::files::write::{Format, Report, Sink, printable};
 
 const BUFFER: usize = 128 << 10;
 const TICK: Duration = Duration::from_millis(100);
 /// The most damaged boards to name on standard error.
 const MAX_NOTES: u64 = 10;
 
-/// Writes a line to standard error, which may be closed.
-pub(crate) fn note(text: impl Display) {
-    writeln!(io::stderr(), "{text}").ok();
-}
-
-pub(crate) fn output_name(path: Option<&Path>) -> String {
-    path.map_or("standard output".into(), |path| path.display().to_string())
-}
-
-pub(crate) struct Output {
+pub(crate) struct Output<O> {
     name: String,
     destination: Destination,
     is_terminal: bool,
     can_resume: bool,
-    writer: Writer,
-    header: Vec<u8>,
-    book: Option<Book>,
+    sink: Sink,
+    /// What has yet to go before the first result.
+    opening: Vec<u8>,
     buffer: Vec<u8>,
     /// Where each record in the buffer ends.
     ends: Vec<usize>,
@@ -60,77 +49,86 @@ pub(crate) struct Output {
     to_replay: u64,
     written: u64,
     damaged: u64,
+    /// Whether a puzzle with other boxes or with rules would lose them, and nobody has been told.
+    loses_variants: bool,
     /// The number of boards with each outcome, in order of appearance.
-    outcomes: Vec<(&'static str, u64)>,
+    outcomes: Vec<(O, u64)>,
 }
 
-impl Output {
-    /// Checks the job's files, and opens its output. `like` has the fields of its reports.
-    pub fn open(files: &Files, like: &impl Report) -> Result<Self, String> {
-        let inputs = files.survey()?;
-        let (path, name) = (files.output(), output_name(files.output()));
-        let old_path = path.unwrap_or("/dev/stdout".as_ref());
-        let old = fs::metadata(old_path).ok();
-        let can_resume = path.is_some()
-            && old.as_ref().is_none_or(Metadata::is_file)
-            && matches!(files.format, Format::Jsonl | Format::Csv);
-        if files.resume && !can_resume {
-            return Err("--resume needs a file for --output, and --format jsonl or csv".into());
-        }
-        let old = old.filter(|old| old.is_file() && old.len() > 0);
-        files.protect_from(path)?;
-        if files.format == Format::Html && files.skip > 0 && old.is_some() {
-            return Err(format!("a page cannot be added to {name}: write it to a new file"));
-        }
-        let mut writer = files.writer();
-        writer.check(like)?;
+impl<O: Outcome> Output<O> {
+    /// Opens an output that replaces whatever its file held.
+    pub fn create(target: &Target, mut sink: Sink) -> Result<Self, String> {
+        let (path, name) = (target.path(), target.name());
         let signal = stop::watch_signals().map_err(|e| format!("cannot watch for signals: {e}"))?;
         let mut destination =
             Destination::open(path).map_err(|error| format!("{name}: {error}"))?;
+        if let Some(path) = path {
+            target.check_name(path);
+            if fs::metadata(path).is_ok_and(|old| has_contents(&old)) {
+                destination.first = Some(Start::Cut(0));
+            }
+        }
         let is_terminal = destination.is_terminal();
-        writer.colour = is_terminal
+        sink.colour = is_terminal
             && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
             && env::var_os("TERM").is_none_or(|term| term != "dumb");
-
-        let (mut earlier, mut last) = (Earlier::default(), None);
-        destination.first = match old {
-            Some(_) if files.resume => {
-                let refuse = |why| format!("cannot resume {name}: {why}");
-                earlier = Earlier::read(old_path, files.format).map_err(refuse)?;
-                last = earlier.last(&writer, like).map_err(refuse)?;
-                Some(Start::Cut(earlier.whole))
-            }
-            Some(old) if files.skip > 0 => Some(append(old_path, &name, old.len(), files)),
-            Some(_) if path.is_some() => Some(Start::Cut(0)),
-            _ => None,
-        };
-        let mut header = Vec::new();
-        if matches!(destination.first, None | Some(Start::Cut(0))) {
-            writer.header(like, &mut header);
-        }
-        let skipped = files.skip.max(earlier.next);
-        let size = |input: &Option<Metadata>| Some(input.as_ref().filter(|m| m.is_file())?.len());
-        let size: Option<u64> = inputs.iter().map(size).sum();
         Ok(Self {
             name,
             destination,
             is_terminal,
-            can_resume,
-            writer,
-            header,
-            book: (files.format == Format::Html).then(Book::default),
-            to_replay: 0,
+            can_resume: false,
+            opening: sink.opening(),
+            loses_variants: !sink.states_variants(),
+            sink,
             buffer: Vec::with_capacity(2 * BUFFER),
             ends: Vec::new(),
             signal,
-            progress: Progress::new(size, skipped, files.is_typed()),
-            earlier,
-            last,
-            skipped,
+            progress: Progress::new(None, 0, false),
+            earlier: Earlier::default(),
+            last: None,
+            skipped: 0,
+            to_replay: 0,
             written: 0,
             damaged: 0,
             outcomes: Vec::new(),
         })
+    }
+
+    /// Checks a job's files, and opens its output after any results that it carries on from.
+    pub fn open<R: Report>(files: &Files, choices: R::Choices) -> Result<Self, String> {
+        let (path, name, format) =
+            (files.target.path(), files.target.name(), files.target.format());
+        let inputs = files.survey()?;
+        let old_path = path.unwrap_or("/dev/stdout".as_ref());
+        let old = fs::metadata(old_path).ok();
+        let can_resume =
+            path.is_some() && old.as_ref().is_none_or(Metadata::is_file) && format.has_columns();
+        if files.resume && !can_resume {
+            return Err("--resume needs a file for --output, and --format jsonl or csv".into());
+        }
+        let old = old.filter(has_contents);
+        files.protect_from(path)?;
+        if format == Format::Html && files.skip > 0 && old.is_some() {
+            return Err(format!("a page cannot be added to {name}: write it to a new file"));
+        }
+
+        let mut output =
+            Self::create(&files.target, Sink::new::<R>(format, choices, &files.carry)?)?;
+        if old.is_some() && files.resume {
+            let refuse = |why| format!("cannot resume {name}: {why}");
+            output.earlier = Earlier::read::<O>(old_path, format).map_err(refuse)?;
+            output.last = output.earlier.last(format, &output.sink.header).map_err(refuse)?;
+            output.destination.first = Some(Start::Cut(output.earlier.whole));
+        } else if let Some(old) = old.filter(|_| files.skip > 0) {
+            output.destination.first = Some(append::<O>(old_path, old.len(), files));
+        }
+        if !matches!(output.destination.first, None | Some(Start::Cut(0))) {
+            output.opening.clear();
+        }
+        let skipped = files.skip.max(output.earlier.next);
+        let size = |input: &Option<Metadata>| Some(input.as_ref().filter(|m| m.is_file())?.len());
+        let progress = Progress::new(inputs.iter().map(size).sum(), skipped, !files.is_typed());
+        Ok(Self { can_resume, skipped, progress, ..output })
     }
 
     /// Has a job that carries on start from its first board all the same, because its later results
@@ -139,11 +137,13 @@ impl Output {
         Self { to_replay: self.skipped, ..self }
     }
 
-    pub(super) fn resumption(&self) -> Resumption {
-        let gauge = self.progress.gauge.clone();
+    /// Reads the boards whose results are to come.
+    pub fn reading<'a>(&self, files: &'a Files, answers: Option<&'a Answers>) -> Reading<'a> {
+        let reading =
+            Reading { gauge: self.progress.gauge.clone(), ..Reading::new(files, answers) };
         match self.to_replay {
-            0 => Resumption { skip: self.skipped, last: self.last.clone(), gauge },
-            _ => Resumption { gauge, ..Resumption::default() },
+            0 => Reading { skip: self.skipped, last: self.last.clone(), ..reading },
+            _ => reading,
         }
     }
 
@@ -153,7 +153,7 @@ impl Output {
     }
 
     /// Counts a board that has no result to write.
-    pub fn pass(&mut self, outcome: &'static str) -> Result<(), Stop> {
+    pub fn pass(&mut self, outcome: O) -> Result<(), Stop> {
         match self.to_replay {
             0 => self.count(outcome),
             1 if self.last.is_some() => return Err(not_the_same_job()),
@@ -163,7 +163,7 @@ impl Output {
     }
 
     #[inline]
-    fn count(&mut self, outcome: &'static str) {
+    fn count(&mut self, outcome: O) {
         self.ends.push(self.buffer.len());
         self.written += 1;
         match self.outcomes.iter_mut().find(|(known, _)| *known == outcome) {
@@ -173,32 +173,29 @@ impl Output {
     }
 
     #[inline]
-    pub fn write(
-        &mut self,
-        subject: &Subject<'_>,
-        outcome: &'static str,
-        report: &impl Report,
-    ) -> Result<(), Stop> {
+    pub fn write<R: Report>(&mut self, outcome: O, report: &R) -> Result<(), Stop> {
+        let subject = report.subject();
         if self.to_replay > 0 {
             self.to_replay -= 1;
-            let last = self.last.as_ref().filter(|_| self.to_replay == 0);
-            return if last.is_none_or(|last| last.is_like(subject, report)) {
-                Ok(())
-            } else {
-                Err(not_the_same_job())
+            return match &self.last {
+                Some(last) if self.to_replay == 0 && !last.is_for(subject) => {
+                    Err(not_the_same_job())
+                }
+                _ => Ok(()),
             };
         }
-        if let Some(book) = &mut self.book {
-            book.keep(subject, report).map_err(|why| Stop::Write(why.into()))?;
+        if !self.opening.is_empty() {
+            self.buffer.append(&mut self.opening);
         }
-        if !self.header.is_empty() {
-            self.buffer.append(&mut self.header);
-        }
-        self.writer.write(subject, report, &mut self.buffer);
+        self.sink.write(report, &mut self.buffer).map_err(|why| Stop::Write(why.into()))?;
         self.count(outcome);
         if subject.shape.is_none() && !self.is_terminal && self.damaged < MAX_NOTES {
             self.damaged += 1;
             self.note(&format!("{}:{}: {}", subject.file, subject.line, report.detail()));
+        }
+        if R::IS_PUZZLE && self.loses_variants && subject.is_variant() {
+            self.loses_variants = false;
+            self.progress.aside(|| warn(LOST_VARIANT));
         }
         if self.buffer.len() >= BUFFER { self.flush() } else { Ok(()) }
     }
@@ -241,67 +238,62 @@ impl Output {
         })
     }
 
-    /// Ends the job with a summary, which `figures` closes. Its status is 0 if `is_good` holds for
-    /// every outcome, with those of the runs that it resumes.
-    pub fn finish(
-        mut self,
-        ended: Result<(), Stop>,
-        figures: &str,
-        is_good: fn(&str) -> bool,
-    ) -> Result<ExitCode, String> {
-        if let Some(book) = self.book.take().filter(|_| self.written > 0) {
-            book.close(&mut self.buffer);
+    /// Writes all that is left, and says how the job has ended.
+    pub(super) fn close(&mut self, ended: Result<(), Stop>) -> Result<(), Stop> {
+        if self.written > 0 {
+            self.sink.close(&mut self.buffer);
         }
-        let mut ended = self.flush().and(ended);
-        if ended.is_ok() && self.to_replay > 0 {
-            ended = Err(Stop::Failed(format!(
-                "cannot carry on from result {}: the input has fewer",
-                self.skipped
-            )));
-        }
+        let ended = self.flush().and(ended);
         self.progress.clear();
-        if self.written > 0 && matches!(ended, Ok(()) | Err(Stop::Daemon(_) | Stop::Signal(_))) {
-            note(format_args!("{}{figures}", self.summary()));
+        if ended.is_ok() && self.to_replay > 0 {
+            let why = format!("cannot carry on from result {}: the input has fewer", self.skipped);
+            return Err(Stop::Failed(why));
         }
-        match ended {
-            Ok(()) => {
-                let earlier = self.earlier.outcomes.iter().map(|(name, count)| (&name[..], *count));
-                if self.last.is_some() {
-                    note(printable(&format!("from earlier runs: {}", list(earlier.clone()))));
-                }
-                let mut outcomes = earlier.chain(self.outcomes.iter().copied());
-                Ok(u8::from(!outcomes.all(|(name, _)| is_good(name))).into())
-            }
-            Err(Stop::PipeClosed) => Ok(ExitCode::SUCCESS),
-            Err(Stop::Signal(status)) => {
-                note(format_args!("sudokud: stopped by a signal{}", self.advice()));
-                Ok(status.into())
-            }
-            Err(Stop::Daemon(error)) => Err(format!("{error}{}", self.advice())),
-            Err(Stop::Write(message)) => Err(format!("{}{}", printable(&message), self.advice())),
-            Err(Stop::Failed(message)) => Err(printable(&message).into()),
-        }
+        ended
     }
 
-    /// How to carry on. A run that has written nothing is simply run again.
-    fn advice(&self) -> String {
-        let (next, resume) =
-            (self.skipped + self.written, if self.can_resume { "--resume or " } else { "" });
-        match self.written {
-            0 => String::new(),
-            _ => format!("; to carry on, run the job again with {resume}--skip {next}"),
-        }
+    /// The results of this run.
+    pub fn written(&self) -> u64 {
+        self.written
     }
 
-    fn summary(&self) -> String {
+    /// The results of this run, and those that it carries on from.
+    pub(super) fn position(&self) -> u64 {
+        self.skipped + self.written
+    }
+
+    pub(super) fn can_resume(&self) -> bool {
+        self.can_resume
+    }
+
+    /// Whether every outcome is good, with those of the runs that it resumes.
+    pub(super) fn is_good(&self) -> bool {
+        let is_good = |name: &String| O::GOOD.iter().any(|good| good.name() == name);
+        self.outcomes.iter().all(|(outcome, _)| O::GOOD.contains(outcome))
+            && self.earlier.outcomes.keys().all(is_good)
+    }
+
+    pub(super) fn summary(&self) -> String {
         let (boards, seconds) = (self.written, self.progress.start.elapsed().as_secs_f64());
         format!(
             "{boards} board{} in {seconds:.3} s, {:.0} boards/s: {}",
             if boards == 1 { "" } else { "s" },
             boards as f64 / seconds,
-            list(self.outcomes.iter().copied()),
+            list(self.outcomes.iter().map(|&(outcome, count)| (outcome.name(), count))),
         )
     }
+
+    pub(super) fn earlier_summary(&self) -> Option<String> {
+        let outcomes = self.earlier.outcomes.iter().map(|(name, &count)| (name.as_str(), count));
+        self.last.as_ref().map(|_| list(outcomes))
+    }
+}
+
+const LOST_VARIANT: &str = "this format cannot state a board's boxes or rules: use -f jsonl, or \
+                            give the same --box and --rule to whatever reads it";
+
+fn has_contents(file: &Metadata) -> bool {
+    file.is_file() && file.len() > 0
 }
 
 fn not_the_same_job() -> Stop {

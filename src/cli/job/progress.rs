@@ -1,7 +1,8 @@
-//! A progress bar for long jobs on a terminal.
+//! What a job says on standard error as it goes: notes, and on a terminal a progress bar.
 
 use std::{
-    io::{self, IsTerminal, Read},
+    fmt::Display,
+    io::{self, IsTerminal, Read, Write},
     sync::{
         Arc,
         atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
@@ -11,10 +12,21 @@ use std::{
 
 use indicatif::{ProgressBar, ProgressState, ProgressStyle};
 
+use crate::files::write::printable;
+
 /// A job shorter than this shows no bar.
 const DELAY: Duration = Duration::from_millis(500);
 const WITH_TOTAL: &str = "{wide_bar} {percent:>3}%  {human_pos} boards  {rate}  {eta} left";
 const WITHOUT_TOTAL: &str = "{spinner} {human_pos} boards  {rate}";
+
+/// Writes a line to standard error, which may be closed.
+pub(crate) fn note(text: impl Display) {
+    writeln!(io::stderr(), "{text}").ok();
+}
+
+pub(super) fn warn(text: &str) {
+    note(format_args!("sudokud: warning: {}", printable(text)));
+}
 
 /// How far the reader has come, from which the number of boards in the job is estimated.
 #[derive(Debug, Default)]
@@ -66,8 +78,8 @@ pub(super) struct Progress {
 }
 
 impl Progress {
-    pub fn new(size: Option<u64>, skipped: u64, is_typed: bool) -> Self {
-        let is_wanted = io::stderr().is_terminal() && !is_typed;
+    pub fn new(size: Option<u64>, skipped: u64, may_show: bool) -> Self {
+        let is_wanted = io::stderr().is_terminal() && may_show;
         Self { gauge: Arc::default(), start: Instant::now(), size, skipped, is_wanted, bar: None }
     }
 

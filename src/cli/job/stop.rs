@@ -26,6 +26,12 @@ impl From<client::Error> for Stop {
     }
 }
 
+impl From<String> for Stop {
+    fn from(why: String) -> Self {
+        Self::Failed(why)
+    }
+}
+
 /// Gives the exit status once SIGINT or SIGTERM has come. A second one ends the process at once.
 pub(super) fn watch_signals() -> io::Result<watch::Receiver<u8>> {
     // With a handler, a write past the limit on a file's size fails and does not kill.

@@ -1,18 +1,31 @@
 //! A board that `dedup` or `shuffle` passes on, in forms that the reader takes back.
 
-use super::{Conflict, Record, Report, Subject, printable};
+use super::{
+    columns::{Columns, Record},
+    escape::printable,
+    report::{Report, Subject, rule_columns, source_columns},
+};
+use crate::files::Cells;
 
-#[derive(Debug, Default)]
+/// Whose copies they are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Copying {
+    Shuffles,
+    /// The boards that `dedup` keeps.
+    Firsts,
+    /// Those that it drops.
+    Matches,
+}
+
+#[derive(Debug)]
 pub(crate) struct Copied<'a> {
-    pub outcome: &'a str,
-    /// The file's answer, or nothing.
-    pub answer: &'a [u8],
+    pub copying: Copying,
+    pub subject: &'a Subject<'a>,
+    pub outcome: &'static str,
     /// Why the command could do nothing with the board.
     pub detail: &'a str,
-    /// From `dedup`.
-    pub canonical: Option<&'a [u8]>,
-    /// For a duplicate.
-    pub first: Option<Likeness<'a>>,
+    pub canonical: &'a [u8],
+    pub first: Likeness<'a>,
 }
 
 /// Where a board's first equivalent is.
@@ -22,33 +35,51 @@ pub(crate) struct Likeness<'a> {
     pub line: u64,
 }
 
-impl Copied<'_> {
+impl<'a> Copied<'a> {
+    pub fn new(copying: Copying, subject: &'a Subject<'a>, outcome: &'static str) -> Self {
+        Self { copying, subject, outcome, detail: "", canonical: &[], first: Likeness::default() }
+    }
+
     /// A duplicate's line of text.
-    pub fn match_line(subject: &Subject<'_>, first: Likeness<'_>) -> String {
-        let (Subject { file, line, .. }, Likeness { file: first_file, line: first_line }) =
-            (subject, first);
-        printable(&format!("{file}:{line}: the same puzzle as {first_file}:{first_line}")).into()
+    pub fn match_line(&self) -> String {
+        let (Subject { file, line, .. }, first) = (self.subject, self.first);
+        printable(&format!("{file}:{line}: the same puzzle as {}:{}", first.file, first.line))
+            .into()
+    }
+}
+
+impl Record for Copied<'_> {
+    type Choices = Copying;
+
+    fn choices(&self) -> Copying {
+        self.copying
+    }
+
+    fn columns(copying: Copying, columns: &mut impl Columns<Self>) {
+        source_columns(columns);
+        columns.word("outcome", |row| row.outcome);
+        columns.board("answer", |row| row.answer());
+        columns.text("detail", |row| row.detail);
+        if copying != Copying::Shuffles {
+            columns.board("canonical", |row| Cells::Digits(row.canonical));
+        }
+        if copying == Copying::Matches {
+            columns.text("first_file", |row| row.first.file);
+            columns.number("first_line", |row| row.first.line);
+        }
+        rule_columns(columns);
     }
 }
 
 impl Report for Copied<'_> {
     const IS_PUZZLE: bool = true;
 
-    fn fields(&self, record: &mut Record<'_>) {
-        record.word("outcome", self.outcome.as_bytes());
-        record.word("answer", self.answer);
-        record.text("detail", self.detail);
-        if let Some(form) = self.canonical {
-            record.word("canonical", form);
-        }
-        if let Some(Likeness { file, line }) = self.first {
-            record.text("first_file", file);
-            record.number("first_line", line);
-        }
+    fn subject(&self) -> &Subject<'_> {
+        self.subject
     }
 
-    fn board<'a>(&'a self, subject: &Subject<'a>) -> &'a [u8] {
-        subject.shape.map_or(&[], |_| subject.puzzle)
+    fn board(&self) -> Cells<'_> {
+        self.subject.cells()
     }
 
     fn verdict(&self, out: &mut Vec<u8>) {
@@ -57,15 +88,11 @@ impl Report for Copied<'_> {
         }
     }
 
-    fn answer(&self) -> &[u8] {
-        self.answer
+    fn answer(&self) -> Cells<'_> {
+        Cells::Symbols(self.subject.answer)
     }
 
     fn detail(&self) -> &str {
         self.detail
-    }
-
-    fn conflicts(&self) -> &[Conflict<'_>] {
-        &[]
     }
 }

@@ -2,143 +2,126 @@
 
 use serde_json::{Value, json};
 
-use super::{Conflict, Record, Report, Subject, named_count, printable};
-
-#[derive(Debug, Default)]
-pub(crate) struct Explained<'a> {
-    pub outcome: &'a str,
-    /// Empty unless the board is unique.
-    pub difficulty: &'a str,
-    pub ending: &'a str,
-    pub steps: Vec<Step<'a>>,
-    /// The board after the steps.
-    pub cells: &'a str,
-    /// Why there are no more steps.
-    pub detail: &'a str,
-    /// The game that the steps start from, if it is not the puzzle as it was set.
-    pub progress: &'a [u8],
-    pub mistakes: &'a [u32],
-}
+use super::{
+    columns::{Columns, Record},
+    escape::printable,
+    report::{Report, Subject, rule_columns, source_columns},
+};
+use crate::{
+    board::symbols,
+    files::Cells,
+    puzzle::{Because, Candidate, Ending, Explanation, Step, StepLink, Technique},
+};
 
 #[derive(Debug)]
-pub(crate) struct Step<'a> {
-    pub technique: &'a str,
-    pub cells: &'a [u32],
-    /// Cells, each with a symbol.
-    pub placements: Vec<(u32, &'a str)>,
-    pub removals: Vec<(u32, &'a str)>,
-    pub sentence: &'a str,
-    /// A chain's links, from each of its assumptions.
-    pub branches: Vec<Vec<Link<'a>>>,
+pub(crate) struct ExplainReport<'a> {
+    pub subject: &'a Subject<'a>,
+    pub explanation: &'a Explanation,
+    /// Whether the steps start from the subject's answer, and not from the puzzle as it was set.
+    pub is_of_game: bool,
 }
 
-#[derive(Debug)]
-pub(crate) struct Link<'a> {
-    pub cell: u32,
-    pub symbol: &'a str,
-    pub holds: bool,
-    pub reason: &'a str,
-    pub premises: &'a [u32],
-    /// Empty unless the reason names one.
-    pub unit: &'a str,
-    pub step: Option<Step<'a>>,
+fn candidate_json(candidate: &Candidate) -> Value {
+    json!({ "cell": candidate.cell, "symbol": symbols::to_string(&[candidate.digit]) })
 }
 
-impl Link<'_> {
-    fn json(&self) -> Value {
-        let Self { cell, symbol, holds, reason, premises, unit, step } = self;
-        let mut link = json!({ "cell": cell, "symbol": symbol, "holds": holds, "reason": reason, "premises": premises });
-        if !unit.is_empty() {
-            link["unit"] = json!(unit);
-        }
-        if let Some(step) = step {
-            link["step"] = step.json();
-        }
-        link
+fn link_json(StepLink { claim, because, premises }: &StepLink) -> Value {
+    let mut link = candidate_json(&claim.candidate);
+    link["holds"] = json!(claim.holds);
+    link["reason"] = json!(because.name());
+    link["premises"] = json!(premises);
+    match because {
+        Because::Last(Some(unit)) => link["unit"] = json!(unit.name()),
+        Because::Step(step) => link["step"] = step_json(step),
+        _ => {}
+    }
+    link
+}
+
+fn step_json(step: &Step) -> Value {
+    let mut object = json!({
+        "technique": step.technique.name(),
+        "cells": step.cells,
+        "placements": step.placement.iter().map(candidate_json).collect::<Value>(),
+        "removals": step.removals.iter().map(candidate_json).collect::<Value>(),
+        "sentence": step.sentence,
+    });
+    if !step.branches.is_empty() {
+        let branch = |links: &Vec<StepLink>| links.iter().map(link_json).collect::<Value>();
+        object["branches"] = step.branches.iter().map(branch).collect();
+    }
+    object
+}
+
+/// The technique as players write it.
+fn title(technique: Technique) -> String {
+    let name = technique.name();
+    match name.strip_suffix("_wing") {
+        Some(letters) => format!("{}-wing", letters.to_uppercase()),
+        None if technique == Technique::Grave => name.to_uppercase(),
+        None => name[..1].to_uppercase() + &name[1..].replace('_', " "),
     }
 }
 
-impl Step<'_> {
-    fn json(&self) -> Value {
-        let object = |(cell, symbol): &(u32, &str)| json!({ "cell": cell, "symbol": symbol });
-        let mut step = json!({
-            "technique": self.technique,
-            "cells": self.cells,
-            "placements": self.placements.iter().map(object).collect::<Value>(),
-            "removals": self.removals.iter().map(object).collect::<Value>(),
-            "sentence": self.sentence,
-        });
-        if !self.branches.is_empty() {
-            let branch = |links: &Vec<Link<'_>>| links.iter().map(Link::json).collect::<Value>();
-            step["branches"] = self.branches.iter().map(branch).collect();
-        }
-        step
-    }
+impl Record for ExplainReport<'_> {
+    type Choices = ();
 
-    /// The technique as players write it.
-    fn title(&self) -> String {
-        match self.technique.strip_suffix("_wing") {
-            Some(letters) => format!("{}-wing", letters.to_uppercase()),
-            None if self.technique == "bug" => "BUG".to_owned(),
-            None => {
-                let mut rest = self.technique.chars();
-                let first = rest.next().unwrap_or('?').to_ascii_uppercase();
-                format!("{first}{}", rest.as_str().replace('_', " "))
+    fn choices(&self) {}
+
+    fn columns((): (), columns: &mut impl Columns<Self>) {
+        source_columns(columns);
+        columns.word("outcome", |row| row.explanation.verdict.name());
+        columns.word("difficulty", |row| row.explanation.difficulty.map_or("", |it| it.name()));
+        columns.word("ending", |row| row.explanation.ending.map_or("", Ending::name));
+        columns.board("cells", |row| Cells::Digits(&row.explanation.cells));
+        columns.text("detail", |row| &row.explanation.detail);
+        columns.add("steps", |row, mut field| {
+            let steps = row.explanation.steps.iter();
+            if field.is_json {
+                field.json(&steps.map(step_json).collect::<Value>());
+            } else {
+                field.text(&steps.map(|step| step.sentence.as_str()).collect::<Vec<_>>().join(" "));
             }
-        }
+        });
+        columns.numbers("mistakes", |row| &row.explanation.mistakes);
+        columns.is_recent("mistakes");
+        rule_columns(columns);
     }
 }
 
-impl Report for Explained<'_> {
-    fn fields(&self, record: &mut Record<'_>) {
-        record.word("outcome", self.outcome.as_bytes());
-        record.word("difficulty", self.difficulty.as_bytes());
-        record.word("ending", self.ending.as_bytes());
-        record.text("cells", self.cells);
-        record.text("detail", self.detail);
-        if record.is_json() {
-            record.nested("steps", &self.steps.iter().map(Step::json).collect());
-        } else {
-            let sentences: Vec<_> = self.steps.iter().map(|step| step.sentence).collect();
-            record.text("steps", &sentences.join(" "));
-        }
-        record.numbers("mistakes", self.mistakes);
+impl Report for ExplainReport<'_> {
+    fn subject(&self) -> &Subject<'_> {
+        self.subject
     }
 
-    fn board<'a>(&'a self, subject: &Subject<'a>) -> &'a [u8] {
-        subject
-            .shape
-            .map_or(&[], |_| if self.progress.is_empty() { subject.puzzle } else { self.progress })
+    fn board(&self) -> Cells<'_> {
+        if self.is_of_game { Cells::Symbols(self.subject.answer) } else { self.subject.cells() }
     }
 
     fn verdict(&self, out: &mut Vec<u8>) {
-        out.extend_from_slice(self.outcome.as_bytes());
-        if !self.difficulty.is_empty() {
-            out.extend(format!(" difficulty={} ", self.difficulty).bytes());
-            named_count("steps", self.steps.len() as u32, out);
+        let Explanation { verdict, difficulty, steps, .. } = self.explanation;
+        out.extend_from_slice(verdict.name().as_bytes());
+        if let Some(difficulty) = difficulty {
+            out.extend(format!(" difficulty={} steps={}", difficulty.name(), steps.len()).bytes());
         }
     }
 
-    /// A unique board's detail comes after its steps.
+    /// The detail of a board that is explained comes after its steps.
     fn detail(&self) -> &str {
-        if self.difficulty.is_empty() { self.detail } else { "" }
+        if self.explanation.difficulty.is_none() { &self.explanation.detail } else { "" }
     }
 
-    fn conflicts(&self) -> &[Conflict<'_>] {
-        &[]
-    }
-
-    fn mistakes(&self) -> &[u32] {
-        self.mistakes
+    fn is_wrong(&self, cell: usize) -> bool {
+        self.explanation.mistakes.contains(&(cell as u32))
     }
 
     fn postscript(&self, out: &mut Vec<u8>) {
-        for (step, number) in self.steps.iter().zip(1..) {
-            let sentence = printable(step.sentence);
-            out.extend(format!("{number:>4}. {}: {sentence}\n", step.title()).bytes());
+        for (step, number) in self.explanation.steps.iter().zip(1..) {
+            let sentence = printable(&step.sentence);
+            out.extend(format!("{number:>4}. {}: {sentence}\n", title(step.technique)).bytes());
         }
-        if !self.difficulty.is_empty() {
-            out.extend(format!("{}\n", printable(self.detail)).bytes());
+        if self.explanation.difficulty.is_some() {
+            out.extend(format!("{}\n", printable(&self.explanation.detail)).bytes());
         }
     }
 }

@@ -1,85 +1,90 @@
 //! The puzzles of `generate`, in forms that the reader takes back.
 
-use super::{Book, Format, Rating, Record, Score, Solved, Subject, Syntax, grid, html};
-use crate::board::{Rules, Shape};
+use super::{
+    columns::{Columns, Record},
+    report::{Report, Subject},
+};
+use crate::{
+    files::{Cells, variant::Rule},
+    puzzle::Puzzle,
+};
 
-/// A puzzle and its solution, each with a symbol for every cell of the shape.
+/// What is the same for every puzzle of a run.
 #[derive(Clone, Copy, Debug)]
+pub(crate) struct Generating {
+    /// For `text` and `grid`. The other formats always have them.
+    pub shows_solutions: bool,
+    pub has_scores: bool,
+    /// Whether the puzzles have rules, or another box than the usual one.
+    pub are_variants: bool,
+    pub has_rules: bool,
+}
+
+#[derive(Debug)]
 pub(crate) struct Generated<'a> {
+    pub generating: Generating,
+    pub subject: Subject<'a>,
     pub seed: u64,
-    pub index: u64,
-    pub shape: Shape,
-    pub puzzle: &'a [u8],
-    pub solution: &'a [u8],
-    pub difficulty: &'a str,
-    /// Present on every puzzle of a run that limits it.
-    pub score: Option<Score>,
-    pub rules: Option<&'a Rules>,
+    pub puzzle: &'a Puzzle,
 }
 
 impl Generated<'_> {
-    /// Appends what goes before the first puzzle.
-    pub fn header(&self, format: Format, out: &mut Vec<u8>) {
-        match format {
-            Format::Csv => self.record(Syntax::Header, out),
-            Format::Html => html::head(out),
-            Format::Text | Format::Grid | Format::Jsonl => {}
+    fn difficulty(&self) -> &'static str {
+        self.puzzle.difficulty.map_or("", |difficulty| difficulty.name())
+    }
+}
+
+impl Record for Generated<'_> {
+    type Choices = Generating;
+
+    fn choices(&self) -> Generating {
+        self.generating
+    }
+
+    fn columns(generating: Generating, columns: &mut impl Columns<Self>) {
+        columns.number("index", |row| row.subject.index);
+        columns.board("puzzle", |row| row.board());
+        columns.board("solution", |row| row.solution());
+        columns.number("seed", |row| row.seed);
+        columns.word("difficulty", Self::difficulty);
+        if generating.has_scores {
+            columns.score("score", |row| row.puzzle.score.map(f64::from));
+        }
+        if generating.are_variants {
+            columns
+                .number("box_rows", |row| row.subject.shape.map_or(0, |it| it.box_rows() as u64));
+            columns
+                .number("box_cols", |row| row.subject.shape.map_or(0, |it| it.box_cols() as u64));
+        }
+        if generating.has_rules {
+            columns.add("rules", |row, mut field| field.json(&row.subject.rules.map(Rule::list)));
         }
     }
+}
 
-    /// Appends the puzzle. Records always have its solution.
-    pub fn write(&self, format: Format, with_solution: bool, out: &mut Vec<u8>) {
-        let boards = [self.puzzle, self.solution];
-        let boards = &boards[..1 + usize::from(with_solution)];
-        match format {
-            Format::Jsonl => self.record(Syntax::Json, out),
-            Format::Csv => self.record(Syntax::Csv, out),
-            Format::Text => {
-                out.extend(boards.join(&b' '));
-                out.push(b'\n');
-            }
-            Format::Grid => {
-                for puzzle in boards {
-                    grid::draw(
-                        &Subject { puzzle, ..self.subject() },
-                        &Solved::default(),
-                        false,
-                        out,
-                    );
-                    out.push(b'\n');
-                }
-            }
-            Format::Html => html::puzzle(&self.subject(), &self.solved(), [].into_iter(), out),
-        }
+impl Report for Generated<'_> {
+    const PRINTS: bool = true;
+    const IS_PUZZLE: bool = true;
+    const HAS_SOURCE: bool = false;
+
+    fn subject(&self) -> &Subject<'_> {
+        &self.subject
     }
 
-    /// Keeps the solution for the back of a book.
-    pub fn keep(&self, book: &mut Book) -> Result<(), &'static str> {
-        book.keep(&self.subject(), &self.solved())
+    fn board(&self) -> Cells<'_> {
+        self.subject.cells()
     }
 
-    fn subject(&self) -> Subject<'_> {
-        let Self { index, shape, puzzle, rules, .. } = *self;
-        Subject { index, shape: Some(shape), puzzle, rules, ..Subject::default() }
+    fn answer(&self) -> Cells<'_> {
+        if self.generating.shows_solutions { self.solution() } else { Cells::NONE }
     }
 
-    fn solved(&self) -> Solved<'_> {
-        let Self { solution, difficulty, score, .. } = *self;
-        let rating = Some(Rating { difficulty, ..Rating::default() });
-        Solved { outcome: "unique", solution, rating, score, ..Solved::default() }
+    fn caption(&self) -> Vec<String> {
+        let score = self.puzzle.score.map(|score| format!("score {:.1}", f64::from(score)));
+        vec![self.difficulty().into(), score.unwrap_or_default()]
     }
 
-    fn record(&self, syntax: Syntax, out: &mut Vec<u8>) {
-        let mut record = Record::new(syntax, out);
-        record.number("index", self.index);
-        record.word("puzzle", self.puzzle);
-        record.word("solution", self.solution);
-        record.number("seed", self.seed);
-        record.word("difficulty", self.difficulty.as_bytes());
-        if let Some(score) = self.score {
-            record.decimal("score", score.text().as_deref());
-        }
-        record.rules(self.rules);
-        record.end();
+    fn solution(&self) -> Cells<'_> {
+        Cells::Digits(&self.puzzle.solution)
     }
 }

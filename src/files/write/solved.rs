@@ -1,193 +1,202 @@
 //! What `solve` says about a board.
+//!
+//! `Questions` and `Findings` are taken apart whole here, so a new question that has no columns or
+//! no text fails to build.
 
-use super::{Conflict, Record, Report, Subject, named_count, number, places};
+use super::{
+    columns::{Columns, Field, Record, number},
+    report::{Report, Subject, conflicts_column, rule_columns, source_columns, unless_empty},
+};
+use crate::{
+    board::{Conflict, symbols},
+    files::Cells,
+    puzzle::{Findings, Minimized, Questions, Solved, Technique, Verdict},
+    solver::Outcome,
+};
 
-#[derive(Debug, Default)]
-pub(crate) struct Solved<'a> {
-    pub outcome: &'a str,
-    pub solution: &'a [u8],
-    pub solution_count: u32,
-    pub count_is_exact: bool,
-    pub stats: Stats<'a>,
-    pub conflicts: Vec<Conflict<'a>>,
-    pub broken_rules: &'a [u32],
-    pub detail: &'a str,
-    /// Present on every board of a job that asks for ratings.
-    pub rating: Option<Rating<'a>>,
-    /// Likewise for scores.
-    pub score: Option<Score>,
-    pub findings: Option<&'a Findings<'a>>,
-}
-
-/// Each of these is present on every board of a job that asks for it, and empty if there is none.
-#[derive(Debug, Default)]
-pub(crate) struct Findings<'a> {
-    pub extra_solutions: Option<&'a [String]>,
-    pub canonical: Option<&'a [u8]>,
-    pub true_candidates: Option<&'a [u32]>,
-    /// The redundant clues, and a minimal puzzle.
-    pub minimized: Option<(&'a [u32], &'a [u8])>,
-}
-
-impl Findings<'_> {
-    fn fields(&self, record: &mut Record<'_>) {
-        if let Some(solutions) = self.extra_solutions {
-            record.words("extra_solutions", solutions);
-        }
-        if let Some(form) = self.canonical {
-            record.word("canonical", form);
-        }
-        if let Some(sets) = self.true_candidates {
-            record.numbers("true_candidates", sets);
-        }
-        if let Some((redundant, minimal)) = self.minimized {
-            record.numbers("redundant_clues", redundant);
-            record.word("minimal", minimal);
-        }
-    }
-
-    fn verdict(&self, out: &mut Vec<u8>) {
-        // A key keeps the API's symbols, whatever the file's are.
-        if let Some(form @ [_, ..]) = self.canonical {
-            out.extend(b" canonical=".iter().chain(form));
-        }
-        if let Some((redundant, minimal @ [_, ..])) = self.minimized {
-            let cells = places(redundant, minimal.len().isqrt() as u32);
-            out.extend(
-                format!(" redundant={}", if cells.is_empty() { "none" } else { &cells }).bytes(),
-            );
-        }
-    }
-}
-
-#[derive(Debug, Default)]
-pub(crate) struct Stats<'a> {
-    pub recursion_count: u64,
-    pub guess_count: u64,
-    pub backtrack_count: u64,
-    pub max_depth: u32,
-    pub clue_count: u32,
-    pub solve_nanos: u64,
-    pub search: &'a str,
-}
-
-/// Empty unless the board is unique.
-#[derive(Debug, Default)]
-pub(crate) struct Rating<'a> {
-    pub difficulty: &'a str,
-    pub techniques: Vec<(&'a str, u32)>,
-}
-
+/// What a job asks for besides the first solution.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Score {
-    /// 0 if the board has none.
-    pub value: f64,
-    pub is_lower_bound: bool,
+pub(crate) struct Asked {
+    pub questions: Questions,
+    pub extra_solutions: bool,
 }
 
-impl Score {
-    pub(super) fn text(self) -> Option<String> {
-        (self.value.is_normal()).then(|| format!("{:.1}", self.value))
+#[derive(Debug)]
+pub(crate) struct SolveReport<'a> {
+    pub asked: Asked,
+    pub subject: &'a Subject<'a>,
+    pub solved: Solved<'a>,
+}
+
+impl SolveReport<'_> {
+    fn findings(&self) -> &Findings {
+        &self.solved.notes.findings
+    }
+
+    fn difficulty(&self) -> &'static str {
+        self.findings().rating.as_ref().map_or("", |rating| rating.difficulty.name())
+    }
+
+    fn minimal(&self) -> Cells<'_> {
+        self.findings().minimized.as_ref().map_or(Cells::NONE, |it| Cells::Digits(&it.minimal))
     }
 }
 
-impl Report for Solved<'_> {
-    const PRINTS: bool = true;
+impl Record for SolveReport<'_> {
+    type Choices = Asked;
+
+    fn choices(&self) -> Asked {
+        self.asked
+    }
 
     #[inline(always)]
-    fn fields(&self, record: &mut Record<'_>) {
-        record.word("outcome", self.outcome.as_bytes());
-        record.word("solution", self.solution);
-        record.number("solution_count", self.solution_count.into());
-        record.flag("count_is_exact", self.count_is_exact);
-        record.number("recursion_count", self.stats.recursion_count);
-        record.number("guess_count", self.stats.guess_count);
-        record.number("backtrack_count", self.stats.backtrack_count);
-        record.number("max_depth", self.stats.max_depth.into());
-        record.number("clue_count", self.stats.clue_count.into());
-        record.number("solve_nanos", self.stats.solve_nanos);
-        record.word("search", self.stats.search.as_bytes());
-        record.text("detail", self.detail);
-        record.conflicts(&self.conflicts);
-        record.broken_rules(self.broken_rules);
-        if let Some(rating) = &self.rating {
-            record.word("difficulty", rating.difficulty.as_bytes());
-            record.counts("techniques", &rating.techniques);
+    fn columns(asked: Asked, columns: &mut impl Columns<Self>) {
+        source_columns(columns);
+        columns.word("outcome", |row| row.solved.verdict.name());
+        columns.board("solution", |row| row.board());
+        columns.number("solution_count", |row| row.solved.solution_count.into());
+        columns.flag("count_is_exact", |row| row.solved.count_is_exact);
+        columns.number("recursion_count", |row| row.solved.stats.recursion_count);
+        columns.number("guess_count", |row| row.solved.stats.guess_count);
+        columns.number("backtrack_count", |row| row.solved.stats.backtrack_count);
+        columns.number("max_depth", |row| row.solved.stats.max_depth.into());
+        columns.number("clue_count", |row| row.solved.stats.clue_count.into());
+        columns.number("solve_nanos", |row| row.solved.stats.solve_nanos);
+        columns.word("search", |row| row.solved.stats.search.map_or("", |search| search.name()));
+        columns.text("detail", |row| row.detail());
+        conflicts_column(columns);
+        columns.nested("broken_rules", |row| unless_empty(&row.solved.notes.broken_rules));
+
+        let Questions { rate, score, canonical, true_candidates, minimize } = asked.questions;
+        if rate {
+            columns.word("difficulty", Self::difficulty);
+            columns.add("techniques", |row, field| {
+                let counts = row.findings().rating.iter().flat_map(|rating| &rating.techniques);
+                field.list(*b"{}", counts, technique_count);
+            });
         }
-        if let Some(score) = self.score {
-            record.decimal("score", score.text().as_deref());
-            record.flag("score_is_lower_bound", score.is_lower_bound);
+        if score {
+            columns.score("score", |row| row.findings().score.map(f64::from));
+            columns.flag("score_is_lower_bound", |row| row.findings().score_is_lower_bound);
         }
-        if let Some(findings) = self.findings {
-            findings.fields(record);
+        if asked.extra_solutions {
+            columns.add("extra_solutions", |row, field| {
+                let solutions = row.solved.each_extra_solution().map(Cells::Digits);
+                field.list(*b"[]", solutions, |solution, item| item.board(solution));
+            });
         }
+        if canonical {
+            columns.board("canonical", |row| Cells::Digits(&row.findings().canonical));
+        }
+        if true_candidates {
+            columns.numbers("true_candidates", |row| row.candidates());
+        }
+        if minimize {
+            columns.numbers("redundant_clues", |row| {
+                row.findings().minimized.as_ref().map_or(&[], |minimized| &minimized.redundant[..])
+            });
+            columns.board("minimal", Self::minimal);
+        }
+        rule_columns(columns);
+    }
+}
+
+/// A member of an object in JSON, and otherwise `name=count`.
+fn technique_count(&(technique, count): &(Technique, u32), item: &mut Field<'_>) {
+    item.text(technique.name());
+    item.out.push(if item.is_json { b':' } else { b'=' });
+    number(count.into(), item.out);
+}
+
+impl Report for SolveReport<'_> {
+    const PRINTS: bool = true;
+
+    fn subject(&self) -> &Subject<'_> {
+        self.subject
     }
 
-    fn board<'a>(&'a self, _: &Subject<'a>) -> &'a [u8] {
-        self.solution
+    fn board(&self) -> Cells<'_> {
+        Cells::Digits(self.solved.solution)
     }
 
     #[inline]
     fn verdict(&self, out: &mut Vec<u8>) {
-        out.extend_from_slice(self.outcome.as_bytes());
+        out.extend_from_slice(self.solved.verdict.name().as_bytes());
         out.extend_from_slice(b" recursions=");
-        number(self.stats.recursion_count, out);
-        if self.solution_count > 1 {
+        number(self.solved.stats.recursion_count, out);
+        if self.solved.solution_count > 1 {
             out.extend_from_slice(b" solutions=");
-            number(self.solution_count.into(), out);
-            out.extend((!self.count_is_exact).then_some(b'+'));
+            number(self.solved.solution_count.into(), out);
+            out.extend((!self.solved.count_is_exact).then_some(b'+'));
         }
-        if let Some(rating) = self.rating.as_ref().filter(|rating| !rating.difficulty.is_empty()) {
+
+        // The true candidates are shown as a board is.
+        let Findings {
+            rating,
+            score,
+            score_is_lower_bound,
+            canonical,
+            minimized,
+            true_candidates: _,
+        } = self.findings();
+        if let Some(rating) = rating {
             out.extend_from_slice(b" difficulty=");
-            out.extend_from_slice(rating.difficulty.as_bytes());
-            for &(technique, count) in &rating.techniques {
+            out.extend_from_slice(rating.difficulty.name().as_bytes());
+            for count in &rating.techniques {
                 out.push(b' ');
-                named_count(technique, count, out);
+                technique_count(count, &mut Field { is_json: false, out });
             }
         }
-        if let Some(score) = self.score
-            && let Some(text) = score.text()
-        {
-            out.extend(format!(" score={text}").bytes());
-            out.extend(score.is_lower_bound.then_some(b'+'));
+        if let Some(score) = score.map(f64::from) {
+            out.extend(format!(" score={score:.1}").bytes());
+            out.extend(score_is_lower_bound.then_some(b'+'));
         }
-        if let Some(findings) = self.findings {
-            findings.verdict(out);
+        // A key keeps the API's symbols, whatever the file's are.
+        if !canonical.is_empty() {
+            out.extend_from_slice(b" canonical=");
+            symbols::write(canonical, out);
         }
-    }
-
-    #[inline]
-    fn candidates(&self) -> &[u32] {
-        self.findings.and_then(|findings| findings.true_candidates).unwrap_or_default()
-    }
-
-    #[inline]
-    fn more_boards(&self) -> Vec<(&str, &[u8])> {
-        let Some(findings) = self.findings else { return Vec::new() };
-        let extras = findings.extra_solutions.into_iter().flatten();
-        let minimal = findings.minimized.filter(|(_, minimal)| !minimal.is_empty());
-        (extras.map(|solution| ("extra_solution", solution.as_bytes())))
-            .chain(minimal.map(|(_, minimal)| ("minimal", minimal)))
-            .collect()
-    }
-
-    fn caption(&self) -> Vec<String> {
-        let difficulty = self.rating.as_ref().map_or("", |rating| rating.difficulty);
-        let score = self.score.and_then(Score::text).map(|score| format!("score {score}"));
-        let fault = match self.outcome {
-            "unique" | "solved" => "",
-            "multiple" => "more than one solution",
-            "unsolvable" => "no solution",
-            _ => self.detail,
-        };
-        [difficulty, &score.unwrap_or_default(), fault].map(String::from).into()
+        if let Some(Minimized { redundant, .. }) = minimized {
+            let cells = self.subject.places(redundant.iter().copied());
+            out.extend_from_slice(b" redundant=");
+            out.extend_from_slice(if cells.is_empty() { b"none" } else { cells.as_bytes() });
+        }
     }
 
     fn detail(&self) -> &str {
-        self.detail
+        &self.solved.notes.detail
     }
 
-    fn conflicts(&self) -> &[Conflict<'_>] {
-        &self.conflicts
+    fn conflicts(&self) -> &[Conflict] {
+        &self.solved.notes.conflicts
+    }
+
+    fn candidates(&self) -> &[u32] {
+        &self.findings().true_candidates
+    }
+
+    #[inline]
+    fn more_boards(&self, mut write: impl FnMut(&str, Cells<'_>)) {
+        for solution in self.solved.each_extra_solution() {
+            write("extra_solution", Cells::Digits(solution));
+        }
+        if !self.minimal().is_empty() {
+            write("minimal", self.minimal());
+        }
+    }
+
+    fn caption(&self) -> Vec<String> {
+        let score = self.findings().score.map(|score| format!("score {:.1}", f64::from(score)));
+        let fault = match self.solved.verdict {
+            Verdict::Outcome(Outcome::Unique | Outcome::Solved) => "",
+            Verdict::Outcome(Outcome::Multiple) => "more than one solution",
+            Verdict::Outcome(Outcome::Unsolvable) => "no solution",
+            _ => self.detail(),
+        };
+        vec![self.difficulty().into(), score.unwrap_or_default(), fault.into()]
+    }
+
+    fn solution(&self) -> Cells<'_> {
+        self.board()
     }
 }

@@ -1,73 +1,81 @@
 //! What `validate` says about a board.
 
-use super::{Conflict, Record, Report, Subject, places};
+use super::{
+    columns::{Columns, Record},
+    report::{Report, Subject, conflicts_column, rule_columns, source_columns, unless_empty},
+};
+use crate::{
+    board::Conflict,
+    files::Cells,
+    puzzle::{Grade, Judged, Verdict},
+};
 
-#[derive(Debug, Default)]
-pub(crate) struct Validated<'a> {
-    pub outcome: &'a str,
-    pub valid: bool,
-    pub complete: bool,
-    /// The answer that was judged, or nothing.
-    pub answer: &'a [u8],
-    pub conflicts: Vec<Conflict<'a>>,
-    pub broken_rules: &'a [u32],
-    pub changed_clues: &'a [u32],
+#[derive(Debug)]
+pub(crate) struct ValidateReport<'a> {
+    pub lists_mistakes: bool,
+    pub subject: &'a Subject<'a>,
+    pub judged: Judged<'a>,
+    pub grade: Grade,
+    /// Everything that is wrong.
     pub detail: &'a str,
-    /// Present on every board of a job that asks for mistakes.
-    pub mistakes: Option<Mistakes<'a>>,
 }
 
-#[derive(Debug, Default)]
-pub(crate) struct Mistakes<'a> {
-    /// Only a unique puzzle has mistakes.
-    pub puzzle_outcome: &'a str,
-    pub cells: &'a [u32],
-    pub side: u32,
-}
+impl Record for ValidateReport<'_> {
+    /// Whether the job lists mistakes.
+    type Choices = bool;
 
-impl Report for Validated<'_> {
-    #[inline(always)]
-    fn fields(&self, record: &mut Record<'_>) {
-        record.word("outcome", self.outcome.as_bytes());
-        record.word("answer", self.answer);
-        record.flag("valid", self.valid);
-        record.flag("complete", self.complete);
-        record.text("detail", self.detail);
-        record.conflicts(&self.conflicts);
-        record.broken_rules(self.broken_rules);
-        if !self.changed_clues.is_empty() {
-            record.nested("changed_clues", &self.changed_clues.into());
-        }
-        if let Some(Mistakes { puzzle_outcome, cells, .. }) = self.mistakes {
-            record.word("puzzle_outcome", puzzle_outcome.as_bytes());
-            record.numbers("mistakes", cells);
-        }
+    fn choices(&self) -> bool {
+        self.lists_mistakes
     }
 
-    fn board<'a>(&'a self, subject: &Subject<'a>) -> &'a [u8] {
-        match subject.shape {
-            Some(_) if self.answer.is_empty() => subject.puzzle,
-            _ => self.answer,
+    #[inline(always)]
+    fn columns(lists_mistakes: bool, columns: &mut impl Columns<Self>) {
+        source_columns(columns);
+        columns.word("outcome", |row| row.grade.name());
+        columns.board("answer", |row| Cells::Symbols(row.subject.answer));
+        columns.flag("valid", |row| row.judged.valid);
+        columns.flag("complete", |row| row.judged.complete);
+        columns.text("detail", |row| row.detail);
+        conflicts_column(columns);
+        columns.nested("broken_rules", |row| unless_empty(&row.judged.faults.broken_rules));
+        columns.nested("changed_clues", |row| unless_empty(&row.judged.faults.changed_clues));
+        if lists_mistakes {
+            columns.word("puzzle_outcome", |row| {
+                row.judged.comparison.verdict.map_or("", Verdict::name)
+            });
+            columns.numbers("mistakes", |row| &row.judged.faults.mistakes);
+        }
+        rule_columns(columns);
+    }
+}
+
+impl Report for ValidateReport<'_> {
+    fn subject(&self) -> &Subject<'_> {
+        self.subject
+    }
+
+    fn board(&self) -> Cells<'_> {
+        match self.subject.answer {
+            [] => self.subject.cells(),
+            answer => Cells::Symbols(answer),
         }
     }
 
     #[inline]
     fn verdict(&self, out: &mut Vec<u8>) {
-        out.extend_from_slice(self.outcome.as_bytes());
-        if !self.answer.is_empty() {
+        out.extend_from_slice(self.grade.name().as_bytes());
+        if !self.subject.answer.is_empty() {
             out.extend_from_slice(b" answer");
-        } else if self.complete {
+        } else if self.judged.complete {
             out.extend_from_slice(b" complete");
         }
-        match self.mistakes {
-            None | Some(Mistakes { puzzle_outcome: "", .. }) => {}
-            Some(Mistakes { puzzle_outcome: "unique", cells: [], .. }) => {}
-            Some(Mistakes { puzzle_outcome: "unique", cells, side }) => {
-                out.extend(format!(" mistakes={}", places(cells, side)).bytes());
-            }
-            Some(Mistakes { puzzle_outcome, .. }) => {
-                out.extend(format!(" puzzle={puzzle_outcome}").bytes());
-            }
+        let mistakes = &self.judged.faults.mistakes;
+        if !mistakes.is_empty() {
+            let cells = self.subject.places(mistakes.iter().map(|&cell| cell as usize));
+            out.extend(format!(" mistakes={cells}").bytes());
+        }
+        if let Some(verdict) = self.judged.comparison.verdict.filter(|&it| it != Verdict::UNIQUE) {
+            out.extend(format!(" puzzle={}", verdict.name()).bytes());
         }
     }
 
@@ -75,15 +83,12 @@ impl Report for Validated<'_> {
         self.detail
     }
 
-    fn conflicts(&self) -> &[Conflict<'_>] {
-        &self.conflicts
+    fn conflicts(&self) -> &[Conflict] {
+        &self.judged.faults.conflicts
     }
 
-    fn changed_clues(&self) -> &[u32] {
-        self.changed_clues
-    }
-
-    fn mistakes(&self) -> &[u32] {
-        self.mistakes.as_ref().map_or(&[], |mistakes| mistakes.cells)
+    fn is_wrong(&self, cell: usize) -> bool {
+        let faults = self.judged.faults;
+        faults.changed_clues.iter().chain(&faults.mistakes).any(|&wrong| wrong as usize == cell)
     }
 }

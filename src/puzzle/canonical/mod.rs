@@ -23,12 +23,33 @@ pub(crate) enum Formless {
     Marks,
 }
 
+impl Formless {
+    /// Why such a board has no form, if it has none.
+    pub fn of(shape: Shape, has_rules: bool, has_marks: bool) -> Option<Self> {
+        if has_rules {
+            Some(Self::Rules)
+        } else if has_marks {
+            Some(Self::Marks)
+        } else if shape.box_rows().max(shape.box_cols()) > 3 {
+            Some(Self::Size)
+        } else {
+            None
+        }
+    }
+
+    /// What a result says of it.
+    pub fn remark(self) -> String {
+        format!("no canonical form: {self}")
+    }
+}
+
 /// The smallest cells, with blanks lowest, over every order of the symbols, the bands, the stacks,
 /// and the rows and columns within them, and over transposition if the boxes are square.
 pub(crate) fn canonical_form(board: Board<'_>) -> Result<Vec<u8>, Formless> {
+    if let Some(why) = Formless::of(board.shape, board.rules.is_some(), board.marks.is_some()) {
+        return Err(why);
+    }
     let search = match (board.shape.box_rows(), board.shape.box_cols()) {
-        _ if board.rules.is_some() => return Err(Formless::Rules),
-        _ if board.marks.is_some() => return Err(Formless::Marks),
         (2, 2) => FormSearch::<2, 2>::run,
         (2, 3) => FormSearch::<2, 3>::run,
         (3, 2) => FormSearch::<3, 2>::run,

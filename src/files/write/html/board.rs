@@ -6,13 +6,19 @@ use super::{
 };
 use crate::{
     board::{digits, symbols::symbol},
-    files::write::Subject,
+    files::{Cells, write::report::Subject},
 };
 
+#[derive(Default)]
+pub(super) struct Picture {
+    pub svg: String,
+    /// The sentences that explain the board's rules.
+    pub legend: Vec<String>,
+}
+
 /// Draws a puzzle, with the digits of `solution` or else the `sets` in its blanks, if there are any.
-/// Gives the drawing, and the sentences that explain its rules.
-pub(super) fn draw(subject: &Subject<'_>, solution: &[u8], sets: &[u32]) -> (String, Vec<String>) {
-    let Some(shape) = subject.shape else { return Default::default() };
+pub(super) fn draw(subject: &Subject<'_>, solution: Cells<'_>, sets: &[u32]) -> Picture {
+    let Some(shape) = subject.shape else { return Picture::default() };
     let (side, cells) = (shape.side(), 0..shape.cells());
     let place = |cell: usize| -> Place { ((cell / side) as i32, (cell % side) as i32) };
     let markings = subject.rules.map(Markings::of).unwrap_or_default();
@@ -41,12 +47,12 @@ pub(super) fn draw(subject: &Subject<'_>, solution: &[u8], sets: &[u32]) -> (Str
 
     let (clues, blanks): (Vec<_>, Vec<_>) = cells.partition(|&cell| subject.puzzle[cell] != b'.');
     let size = if subject.symbols.numbers { 0.55 } else { 0.65 };
-    let digit = |board: &[u8], cell: usize| {
-        Some((middle(place(cell)), subject.symbols.name(*board.get(cell)?)))
+    let digit = |board: Cells<'_>, cell| {
+        (middle(place(cell)), subject.symbols.name(symbol(board.digit(cell))))
     };
-    pen.digits("clue", size, clues.iter().filter_map(|&cell| digit(subject.puzzle, cell)));
+    pen.digits("clue", size, clues.iter().map(|&cell| digit(subject.cells(), cell)));
     if !solution.is_empty() {
-        pen.digits("filled", size, blanks.iter().filter_map(|&cell| digit(solution, cell)));
+        pen.digits("filled", size, blanks.iter().map(|&cell| digit(solution, cell)));
     } else if !sets.is_empty() {
         // Each digit has its own spot in a cell.
         let spots = (side - 1).isqrt() + 1;
@@ -63,5 +69,5 @@ pub(super) fn draw(subject: &Subject<'_>, solution: &[u8], sets: &[u32]) -> (Str
         });
         pen.digits("filled", size * 1.25 / spots as f32, marks);
     }
-    (pen.0 + "</svg>", markings.legend)
+    Picture { svg: pen.0 + "</svg>", legend: markings.legend }
 }

@@ -6,32 +6,18 @@ mod pen;
 
 use std::borrow::Cow;
 
-use super::{Report, Subject, printable};
+use super::{
+    escape::printable,
+    report::{Report, Subject},
+};
+use crate::files::Cells;
 
-const HEAD: &str = concat!(
+pub(super) const HEAD: &str = concat!(
     "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n",
     "<meta name=\"viewport\" content=\"width=device-width\">\n<title>Sudoku</title>\n<style>\n",
     include_str!("page.css"),
     "</style>\n<section class=\"puzzles\">\n",
 );
-
-pub(super) fn head(out: &mut Vec<u8>) {
-    out.extend_from_slice(HEAD.as_bytes());
-}
-
-/// Appends a puzzle, with `remarks` at the end of its caption.
-pub(super) fn puzzle(
-    subject: &Subject<'_>,
-    report: &impl Report,
-    remarks: impl Iterator<Item = String>,
-    out: &mut Vec<u8>,
-) {
-    let caption = [subject.id.to_owned()].into_iter().chain(report.caption()).chain(remarks);
-    let caption: Vec<_> = caption.filter(|part| !part.is_empty()).collect();
-    let sets = if report.candidates().is_empty() { subject.marks } else { report.candidates() };
-    let (svg, legend) = board::draw(subject, &[], sets);
-    figure(subject, &caption.join(" · "), &svg, &legend, out);
-}
 
 fn figure(subject: &Subject<'_>, caption: &str, svg: &str, legend: &[String], out: &mut Vec<u8>) {
     let size = match subject.shape.map_or(0, |shape| shape.side()) {
@@ -52,7 +38,7 @@ fn text(text: &str) -> Cow<'_, str> {
 
 /// The solutions, which wait for the last puzzle.
 #[derive(Debug, Default)]
-pub(crate) struct Book {
+pub(super) struct Book {
     solutions: Vec<u8>,
 }
 
@@ -60,28 +46,38 @@ impl Book {
     /// Some 15,000 solutions of 9x9, which is more than a browser can print.
     const MOST_BYTES: usize = 64 << 20;
 
-    /// Keeps a report's solution, unless there is no room for it.
-    pub fn keep(
+    /// Appends a puzzle and keeps its solution, unless there is no room for that.
+    pub fn write(
         &mut self,
-        subject: &Subject<'_>,
         report: &impl Report,
+        carry: &[String],
+        out: &mut Vec<u8>,
     ) -> Result<(), &'static str> {
         if self.solutions.len() >= Self::MOST_BYTES {
             return Err("the page is full: its solutions take 64 MiB");
         }
-        let solution = report.board(subject);
+        let (subject, solution) = (report.subject(), report.solution());
         if subject.shape.is_some_and(|shape| shape.cells() == solution.len()) {
-            figure(subject, "", &board::draw(subject, solution, &[]).0, &[], &mut self.solutions);
+            figure(subject, "", &board::draw(subject, solution, &[]).svg, &[], &mut self.solutions);
         }
+
+        let carried = carry.iter().zip(subject.carried).filter(|(_, value)| !value.is_empty());
+        let mut caption = vec![subject.id.to_owned()];
+        caption.extend(report.caption());
+        caption.extend(carried.map(|(name, value)| format!("{name}: {value}")));
+        caption.retain(|part| !part.is_empty());
+        let sets = if report.candidates().is_empty() { subject.marks } else { report.candidates() };
+        let picture = board::draw(subject, Cells::NONE, sets);
+        figure(subject, &caption.join(" · "), &picture.svg, &picture.legend, out);
         Ok(())
     }
 
     /// Appends what follows the last puzzle.
-    pub fn close(self, out: &mut Vec<u8>) {
+    pub fn close(&mut self, out: &mut Vec<u8>) {
         out.extend_from_slice(b"</section>\n");
         if !self.solutions.is_empty() {
             out.extend_from_slice(b"<section class=\"solutions\">\n<h2>Solutions</h2>\n");
-            out.extend(self.solutions);
+            out.append(&mut self.solutions);
             out.extend_from_slice(b"</section>\n");
         }
         out.extend_from_slice(b"</html>\n");
