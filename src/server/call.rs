@@ -18,21 +18,18 @@ use tonic::Status;
 use super::{
     daemon::Daemon,
     operations::{ROUTES, Route},
-    policy::{Kind, Pass, Record, Terms, Visit},
+    policy::{Kind, Label, Pass, Record, Terms, Visit},
     sizing::CALL_BYTES,
     stream::{Caller, Replies},
     transport::{Failure, Gone, Inbox, Outbox, Output, Reading, Requests, SizeLimit, headers},
 };
-use crate::metrics::{Method, Rejection};
+use crate::metrics::Rejection;
 
 /// The largest request of every method but the batches. A 25x25 board with pencilmarks needs 4 KiB.
 const MAX_SMALL_MESSAGE_BYTES: usize = 64 << 10;
 
 /// After a reply this large, a stream lets the other calls on its thread go first.
 const BULK_BYTES: usize = 16 << 10;
-
-/// Every path that the daemon does not serve shares one label.
-const UNKNOWN: Method = Method { kind: "unary", service: "unknown", name: "unknown" };
 
 /// Why a call does not end OK.
 enum End {
@@ -110,8 +107,11 @@ impl Calls {
         let daemon = &self.daemon;
         let route = Route::find(head.uri.path());
         let (method, kind) =
-            route.map_or((UNKNOWN, Kind::Unary), |route| (route.method, route.kind));
+            route.map_or((Label::UNKNOWN_METHOD, Kind::Unary), |route| (route.method, route.kind));
         let mut record = Record::open(&daemon.metrics, method, kind, visit.peer, &head.headers);
+        if let Some(tracer) = &daemon.tracer {
+            record.trace(tracer, &head.headers);
+        }
 
         let admitted = route
             .ok_or_else(|| Status::unimplemented("the daemon has no such method").into())

@@ -12,7 +12,7 @@ use tonic::Status;
 
 use super::{
     config::{Engine, Limits, Security},
-    policy::{FileError, Gate, Tls},
+    policy::{FileError, Gate, Tls, Tracer},
     sizing::Sizing,
 };
 use crate::{
@@ -43,6 +43,8 @@ pub(super) struct Daemon {
     pub admission: Admission,
     pub gate: Gate,
     pub metrics: Arc<Metrics>,
+    /// If spans are exported.
+    pub tracer: Option<Tracer>,
     pub started: Instant,
     /// Cancelled at the signal to stop. Health checks then fail, while calls are still served.
     pub unready: CancellationToken,
@@ -59,6 +61,7 @@ impl Daemon {
         engine: &Engine,
         mut limits: Limits,
         security: Security,
+        tracer: Option<Tracer>,
     ) -> Result<Arc<Self>, StartError> {
         let (workers, instruction_set) = (engine.workers(), engine.instruction_set);
         let sizing = Sizing::fit(&mut limits, workers);
@@ -81,6 +84,7 @@ impl Daemon {
                 metrics.boards_in_flight.clone(),
             ),
             metrics: Arc::new(metrics),
+            tracer,
             started: Instant::now(),
             unready: CancellationToken::new(),
             draining,

@@ -40,7 +40,7 @@ impl Embedded {
         (limits.max_timeout, limits.stall_timeout, limits.keepalive) =
             (Limits::LONGEST, Limits::LONGEST, Limits::LONGEST);
         limits.max_connection_age = None;
-        let daemon = Daemon::start(&engine, limits, Security::default());
+        let daemon = Daemon::start(&engine, limits, Security::default(), None);
         daemon.map(Connections::new).map(Self).map_err(|error| error.to_string())
     }
 

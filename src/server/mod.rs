@@ -3,6 +3,7 @@
 //! [`transport`] makes messages of a socket's bytes, and [`policy`] says who is calling and whether
 //! they may. [`operations`] has the methods, whose boards go through one kind of [`stream`].
 //! [`connections`] and [`call`] join them up. [`web`] makes the same calls for other protocols.
+//! Connections run on [`threads`], and [`export`] sends their calls' spans to a collector.
 
 mod admin;
 mod call;
@@ -10,6 +11,7 @@ mod config;
 mod connections;
 mod daemon;
 mod embedded;
+mod export;
 mod operations;
 mod origin;
 mod policy;
@@ -25,12 +27,12 @@ use std::{sync::Arc, time::Duration};
 
 use tokio::{task::JoinSet, time::timeout};
 
-pub(crate) use self::{config::Config, embedded::Embedded};
+pub(crate) use self::{config::Config, embedded::Embedded, export::Export};
 use self::{
     connections::{Connections, Port},
     daemon::{Daemon, StartError},
     origin::Origin,
-    policy::Origins,
+    policy::{Origins, Tracer},
     threads::ServingThreads,
     transport::Listener,
 };
@@ -49,8 +51,9 @@ pub(crate) struct Server {
 }
 
 impl Server {
-    pub async fn bind(config: &Config) -> Result<Self, StartError> {
-        let daemon = Daemon::start(&config.engine, config.limits, config.security.clone())?;
+    pub async fn bind(config: &Config, export: Option<&Export>) -> Result<Self, StartError> {
+        let tracer = export.map(|_| Tracer::default());
+        let daemon = Daemon::start(&config.engine, config.limits, config.security.clone(), tracer)?;
         let threads = ServingThreads::start(daemon.pool.workers()).map_err(StartError::Workers)?;
         let listener = listen("--listen", &config.listen).await?;
         let admin = listen_unless_off("--metrics-listen", &config.metrics_listen).await?;

@@ -16,7 +16,7 @@ struct Flags {
 async fn a_worker_panic_fails_its_calls_and_the_pool_keeps_its_size() {
     let flags =
         Flags::parse_from(["", "--listen=127.0.0.1:0", "--metrics-listen=off", "--workers=1"]);
-    let server = Server::bind(&flags.config).await.unwrap();
+    let server = Server::bind(&flags.config, None).await.unwrap();
     let url = format!("http://{}", server.listener);
     tokio::spawn(server.run(std::future::pending));
     let mut client = SudokuServiceClient::connect(url).await.unwrap();

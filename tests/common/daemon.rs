@@ -70,6 +70,13 @@ impl Daemon {
             ("SUDOKUD_LOG_FORMAT", "json"),
             ("RUST_LOG", "info"),
         ];
+        // A collector that the developer has set up gets no spans from a test.
+        for (name, _) in std::env::vars_os() {
+            let is_ours = command.get_envs().any(|(set, _)| set == name);
+            if name.to_string_lossy().starts_with("OTEL_") && !is_ours {
+                command.env_remove(name);
+            }
+        }
         for (name, value) in defaults {
             if command.get_envs().all(|(set, _)| set != name) {
                 command.env(name, value);

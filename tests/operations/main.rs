@@ -26,4 +26,5 @@ mod shutdown;
 mod start;
 mod status;
 mod support;
+mod traces;
 mod unix;

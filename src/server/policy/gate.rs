@@ -144,7 +144,7 @@ impl Gate {
         };
         let activity = Activity::default();
         let place = self.quota(kind).take(&share, &activity)?;
-        record.admitted();
+        record.admitted(&account);
         Ok(Pass { account, activity, place, _memory: memory })
     }
 

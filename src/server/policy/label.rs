@@ -19,6 +19,10 @@ pub(crate) struct Label {
 }
 
 impl Label {
+    /// Every path that the daemon does not serve shares one name.
+    pub const UNKNOWN_METHOD: Method =
+        Method { kind: "unary", service: "unknown", name: "unknown" };
+
     /// Makes the `parent` for a line about the call.
     pub fn span(&self, client: Option<&str>) -> Span {
         // The span's level is the highest, so that its fields go with any event that is logged.

@@ -10,6 +10,7 @@ mod quota;
 mod record;
 mod roster;
 mod tls;
+mod trace;
 mod visit;
 
 pub(super) use self::{
@@ -21,5 +22,6 @@ pub(super) use self::{
     quota::{Activity, Busy},
     record::Record,
     tls::Tls,
+    trace::Tracer,
     visit::Visit,
 };

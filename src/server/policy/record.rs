@@ -1,4 +1,4 @@
-//! A call's metrics and its line in the log, which come at its end.
+//! A call's metrics, its line in the log and its exported span, which all come at its end.
 
 use std::{
     sync::Arc,
@@ -13,10 +13,11 @@ use tracing::{Level, Span, field};
 use super::{
     kind::Kind,
     label::{Label, TARGET},
+    trace::{CallSpan, Summary, Tracer},
 };
 use crate::{
     metrics::{Counts, Method, Metrics, Rejection},
-    pool::Share,
+    pool::{Account, Share},
     server::transport::{Failure, Peer, headers},
 };
 
@@ -32,6 +33,8 @@ pub(crate) struct Record {
     is_open_stream: bool,
     /// Whether the caller records a trace of this call.
     is_sampled: bool,
+    /// If the call is exported.
+    span: Option<CallSpan>,
     started: Instant,
     timeout: Option<Duration>,
     boards: u64,
@@ -55,10 +58,19 @@ impl Record {
             client: None,
             is_open_stream: false,
             is_sampled: parent.is_some_and(|parent| parent.is_sampled),
+            span: None,
             started: Instant::now(),
             timeout: headers::timeout(headers),
             boards: 0,
             status: None,
+        }
+    }
+
+    /// Has the call exported, if it is sampled.
+    pub fn trace(&mut self, tracer: &Tracer, headers: &HeaderMap) {
+        self.span = tracer.start(&self.label, headers);
+        if let Some(span) = &self.span {
+            self.label.trace_id = span.trace_id();
         }
     }
 
@@ -74,7 +86,10 @@ impl Record {
         self.client = Some(client);
     }
 
-    pub(super) fn admitted(&mut self) {
+    pub(super) fn admitted(&mut self, account: &Account) {
+        if let Some(span) = &mut self.span {
+            span.account = Some(account.clone());
+        }
         self.is_open_stream = self.kind == Kind::Stream;
         self.metrics.open_streams.inc_by(self.is_open_stream.into());
     }
@@ -103,8 +118,16 @@ impl Record {
         self.status.insert(status).clone()
     }
 
+    fn client_name(&self) -> Option<&str> {
+        self.client.as_ref().map(|client| client.name.as_str())
+    }
+
+    fn cause(&self) -> &str {
+        self.status.as_ref().map_or("", Status::message)
+    }
+
     fn log_span(&self) -> Span {
-        self.label.span(self.client.as_ref().map(|client| client.name.as_str()))
+        self.label.span(self.client_name())
     }
 
     /// Logs the call's end. `status` is the name of its `code`.
@@ -114,8 +137,7 @@ impl Record {
                 if tracing::enabled!(target: TARGET, $level) {
                     let span = self.log_span();
                     span.record("status", field::display(status)).record("boards", self.boards);
-                    let cause = self.status.as_ref().map(Status::message);
-                    let cause = cause.filter(|cause| !cause.is_empty());
+                    let cause = Some(self.cause()).filter(|cause| !cause.is_empty());
                     let seconds = elapsed.as_secs_f64();
                     tracing::event!(target: TARGET, parent: &span, $level, seconds, cause, "finished");
                 }
@@ -142,6 +164,14 @@ impl Drop for Record {
         };
         let status = self.metrics.rpc.handled(self.label.method, code as usize, elapsed);
         self.log(code, status, elapsed);
+        if let Some(span) = self.span.take() {
+            span.end(Summary {
+                code,
+                cause: self.cause(),
+                client: self.client_name(),
+                boards: self.boards,
+            });
+        }
     }
 }
 
