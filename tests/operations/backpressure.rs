@@ -21,7 +21,7 @@ async fn many_held_back_streams_of_one_board_a_frame_keep_their_connection() {
     const STREAMS: usize = 20;
     const FRAMES: usize = 20_000;
     const SMALL: &str = "1.....2..3.....4";
-    let daemon = Daemon::start(&["--workers=1"]);
+    let daemon = Daemon::start(&["--workers=1", "--stall-timeout=1h"]);
     let connection = Connection::open(&daemon).await;
     let mut streams = Vec::new();
     for opened in 1..=STREAMS {
@@ -48,7 +48,7 @@ async fn many_held_back_streams_of_one_board_a_frame_keep_their_connection() {
 
 #[tokio::test]
 async fn eight_stalled_streams_starve_no_call_on_their_connection() {
-    let daemon = Daemon::start(&["--workers=1"]);
+    let daemon = Daemon::start(&["--workers=1", "--stall-timeout=1h"]);
     let mut client = daemon.roomy_client().await;
     let mut stalled = Vec::new();
     for _ in 0..8 {
