@@ -1,13 +1,19 @@
 //! How the real daemon shares its workers, stops work and bounds its memory, each against a target.
 //!
-//!     cargo bench --bench load [-- latency|fairness|neighbours|shares|stopping|memory|validating]
+//!     cargo bench --bench load [-- PART...]
+//!
+//! The parts are calls, latency, fairness, neighbours, slow, shares, stopping, memory, validating
+//! and accounts.
 //!
 //! Clients and daemon share the machine, so run it on a quiet one. It needs Linux.
 
 #[path = "../../tests/common/mod.rs"]
 mod common;
 
+mod accounts;
+mod calls;
 mod neighbours;
+mod slow;
 mod validating;
 
 use std::{
@@ -49,6 +55,9 @@ impl Report {
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> ExitCode {
+    if env::args().any(|argument| argument == calls::STOCK_SERVER) {
+        return calls::stock_server().await;
+    }
     // `cargo test --all-targets` runs this without the flag.
     if !env::args().any(|argument| argument == "--bench") {
         return ExitCode::SUCCESS;
@@ -60,6 +69,9 @@ async fn main() -> ExitCode {
     let mut report = Report::default();
     let [easy, hard] = [EASY, HARD].map(|board| packed(&shuffles(board, REQUEST), (3, 3)));
     let frisch = frisch();
+    if wants("calls") {
+        calls::cost(&mut report).await;
+    }
     if wants("latency") {
         latency(&mut report, "easy 9x9", &easy, 10.0).await;
         latency(&mut report, "hard 9x9", &hard, 10.0).await;
@@ -75,6 +87,12 @@ async fn main() -> ExitCode {
     }
     if wants("neighbours") {
         neighbours::latencies(&mut report, frisch.as_ref()).await;
+    }
+    if wants("slow") {
+        slow::beside_slow_work(&mut report).await;
+    }
+    if wants("accounts") {
+        accounts::sums(&mut report).await;
     }
     if wants("shares") {
         neighbours::shares(&mut report, &hard).await;
@@ -216,11 +234,10 @@ fn fairness(report: &mut Report, name: &str, request: &SolveBatchRequest, boards
     );
 }
 
-/// The time from a cancel or a deadline until the gauges are at zero and the searches' threads gone.
+/// The time from a cancel or a deadline until the gauges are at zero.
 async fn stopping(report: &mut Report, name: &str, request: &SolveBatchRequest) {
     let daemon = Daemon::start(&[]);
-    let threads = || daemon.metric("process_threads", &[]);
-    let (connection, idle_threads) = (Connection::open(&daemon).await, threads());
+    let connection = Connection::open(&daemon).await;
     for (cause, headers) in [("cancel", &[][..]), ("deadline", &[("grpc-timeout", "300m")])] {
         let mut worst = 0.0_f64;
         for _ in 0..10 {
@@ -232,7 +249,7 @@ async fn stopping(report: &mut Report, name: &str, request: &SolveBatchRequest) 
             if headers.is_empty() {
                 stream.cancel();
             }
-            while !daemon.is_idle() || threads() > idle_threads {
+            while !daemon.is_idle() {
                 sleep(Duration::from_millis(1)).await;
             }
             worst = worst.max(milliseconds(end));

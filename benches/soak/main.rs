@@ -1,7 +1,7 @@
 //! Two hundred clients, well and badly behaved, against the real daemon for five minutes, beside
 //! one that has 256 streams of large compressed requests.
 //!
-//!     cargo bench --bench soak [-- SECONDS]
+//!     cargo bench --bench soak [-- SECONDS [MIB]]
 //!
 //! It fails on a wrong answer, an unexpected status, a panic, too much memory, or a gauge that does
 //! not return to zero. It needs Linux.
@@ -31,8 +31,6 @@ const CLIENTS: u64 = 200;
 
 const HOG_STREAMS: usize = 256;
 
-const BUDGET_MIB: f64 = 512.0;
-
 /// The most that may be resident ten seconds after the clients have left.
 const IDLE_MIB: f64 = 128.0;
 
@@ -42,9 +40,11 @@ async fn main() {
     if !env::args().any(|argument| argument == "--bench") {
         return;
     }
-    let length = Duration::from_secs(env::args().find_map(|word| word.parse().ok()).unwrap_or(300));
+    let mut numbers = env::args().filter_map(|word| word.parse().ok());
+    let length = Duration::from_secs(numbers.next().unwrap_or(300));
+    let budget_mib = numbers.next().unwrap_or(512) as f64;
     let daemon = Arc::new(Daemon::start(&[
-        &format!("--max-memory={BUDGET_MIB}MiB"),
+        &format!("--max-memory={budget_mib}MiB"),
         "--max-streams=320",
         "--max-unary-calls=64",
         "--workers=2",
@@ -85,7 +85,7 @@ async fn main() {
         daemon.peak_memory(),
         daemon.metric("process_resident_memory_bytes", &[]) / f64::from(1 << 20),
     );
-    println!("{calls} calls; peak {peak:.0} MiB of {BUDGET_MIB}, {left:.0} MiB ten seconds after");
+    println!("{calls} calls; peak {peak:.0} MiB of {budget_mib}, {left:.0} MiB ten seconds after");
     print!("load average: {}", fs::read_to_string("/proc/loadavg").unwrap());
-    assert!(peak < BUDGET_MIB && left < IDLE_MIB);
+    assert!(peak < budget_mib && left < IDLE_MIB);
 }

@@ -59,7 +59,7 @@ impl Boards {
         let symbols = || text.chars().filter(|c| !matches!(c, ' ' | '\t'..='\r'));
         let shape = fit(symbols().count(), shape)?;
         let text: String = symbols().collect();
-        symbols::check(text.as_bytes(), shape)?;
+        BoardError::check_symbols(text.as_bytes(), shape)?;
         self.push_packed(text.as_bytes(), shape)
     }
 
@@ -72,7 +72,7 @@ impl Boards {
         }
         if !symbols::read(text, shape, &mut self.cells) {
             self.cells.truncate(start);
-            return text.chunks(size).try_for_each(|text| symbols::check(text, shape));
+            return text.chunks(size).try_for_each(|text| BoardError::check_symbols(text, shape));
         }
         self.entries.extend((0..text.len() / size).map(|i| Entry {
             shape,

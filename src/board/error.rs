@@ -46,6 +46,18 @@ pub enum BoardError {
 }
 
 impl BoardError {
+    /// Names the first byte of one board's `text` that is no symbol of `shape`.
+    pub(super) fn check_symbols(text: &[u8], shape: Shape) -> Result<(), Self> {
+        let Some(cell) = symbols::first_wrong(text, shape) else { return Ok(()) };
+        // Everything before `cell` is ASCII, so a character starts there if the text is UTF-8.
+        let rest = text[cell..].utf8_chunks().next();
+        Err(match rest.and_then(|chunk| chunk.valid().chars().next()) {
+            Some('0') => Self::Zero { cell, shape },
+            Some(symbol) => Self::Symbol { symbol, cell, shape },
+            None => Self::Byte { byte: text[cell], cell, shape },
+        })
+    }
+
     /// The error for a number of cells that no shape has.
     pub(crate) fn for_cell_count(cells: usize) -> Self {
         let side = cells.isqrt();

@@ -2,7 +2,7 @@
 //!
 //! The loops here have no branches, so that the compiler turns them into vector code.
 
-use super::{BoardError, Shape};
+use super::Shape;
 
 /// What [`cell`] gives for a byte that is no symbol; it is above every side.
 const INVALID: u8 = u8::MAX;
@@ -62,19 +62,9 @@ pub(super) fn read(text: &[u8], shape: Shape, cells: &mut Vec<u8>) -> bool {
     usize::from(highest) <= shape.side()
 }
 
-/// Names the first byte of one board's `text` that is no symbol of `shape`.
-pub(super) fn check(text: &[u8], shape: Shape) -> Result<(), BoardError> {
-    let is_wrong = |&byte: &u8| usize::from(cell(byte, zero(shape))) > shape.side();
-    let Some(cell) = text.iter().position(is_wrong) else {
-        return Ok(());
-    };
-    // Everything before `cell` is ASCII, so a character starts there if the text is UTF-8.
-    let rest = text[cell..].utf8_chunks().next();
-    Err(match rest.and_then(|chunk| chunk.valid().chars().next()) {
-        Some('0') => BoardError::Zero { cell, shape },
-        Some(symbol) => BoardError::Symbol { symbol, cell, shape },
-        None => BoardError::Byte { byte: text[cell], cell, shape },
-    })
+/// The first byte of `text` that is no symbol of `shape`.
+pub(super) fn first_wrong(text: &[u8], shape: Shape) -> Option<usize> {
+    text.iter().position(|&byte| usize::from(cell(byte, zero(shape))) > shape.side())
 }
 
 /// The symbols of a shape, for messages.

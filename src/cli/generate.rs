@@ -153,9 +153,8 @@ impl Job for Generation {
         self.seed = job.seed();
         let (seed, generating) = (self.seed, self.generating());
         // A request that is refused, or cannot be met, would end the same way again.
-        let stop = |error: client::Error| match error.may_pass() {
-            true => Stop::Daemon(error),
-            false => Stop::Failed(error.to_string()),
+        let stop = |error: client::Error| {
+            if error.may_pass() { Stop::Daemon(error) } else { Stop::Failed(error.to_string()) }
         };
         while let Some(made) = output.wait_for(job.next()).await?.map_err(stop)? {
             if self.args.seed.is_none() && output.written() == 0 {

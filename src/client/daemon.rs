@@ -12,13 +12,13 @@ use std::{
 
 use tokio::sync::Semaphore;
 use tonic::{
-    Code, Request, Status,
+    Code, Request, Response, Status,
     metadata::AsciiMetadataValue,
     service::{Interceptor, interceptor::InterceptedService},
     transport::Channel,
 };
 
-use super::error::Error;
+use super::error::{Error, is_turned_back};
 use crate::{
     proto::{GetStatusRequest, Limits, sudoku_service_client::SudokuServiceClient},
     wire::{CLIENT_METADATA, Capabilities, Capability, Needs},
@@ -26,6 +26,22 @@ use crate::{
 
 /// The generated stub, saying who calls.
 pub(crate) type Stub = SudokuServiceClient<InterceptedService<Channel, Introduction>>;
+
+/// Makes a call that has one request. A connection that has had a GOAWAY turns its next call back,
+/// unseen by the daemon, and only then is replaced. That is no failure, so the call is made again.
+pub(super) async fn call_once<T, F: Future<Output = Result<Response<T>, Status>>>(
+    stub: &Stub,
+    call: impl Fn(Stub) -> F,
+) -> Result<T, Status> {
+    const MOST_TURNS_BACK: usize = 3;
+    for _ in 0..MOST_TURNS_BACK {
+        match call(stub.clone()).await {
+            Err(status) if is_turned_back(&status) => {}
+            answer => return answer.map(Response::into_inner),
+        }
+    }
+    call(stub.clone()).await.map(Response::into_inner)
+}
 
 /// The metadata that goes with every call.
 #[derive(Clone, Debug, Default)]
@@ -108,12 +124,13 @@ impl Daemon {
     /// Asks for its status. A refusal is no failure, since a proxy may let only some methods through.
     pub(crate) async fn profile(&self) -> Result<Profile, Status> {
         let name = self.name.clone();
-        match self.stub.clone().get_status(GetStatusRequest {}).await {
+        let get_status = |mut stub: Stub| async move { stub.get_status(GetStatusRequest {}).await };
+        match call_once(&self.stub, get_status).await {
             Ok(status) => Ok(Profile {
                 name,
-                capabilities: Ok(Capabilities::of(status.get_ref())),
-                limits: status.get_ref().limits.unwrap_or_default(),
-                workers: status.get_ref().workers.max(1) as usize,
+                capabilities: Ok(Capabilities::of(&status)),
+                limits: status.limits.unwrap_or_default(),
+                workers: status.workers.max(1) as usize,
             }),
             Err(lost) if lost.code() == Code::Unavailable || lost.source().is_some() => Err(lost),
             Err(refusal) => Ok(Profile {

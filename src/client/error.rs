@@ -39,13 +39,9 @@ impl Error {
     pub(crate) fn call(name: &str, status: &Status) -> Self {
         // The transport's own message is vague, and the cause is at the end of its chain.
         let causes = std::iter::successors(status.source(), |&error| error.source());
+        let may_be_plain = name.starts_with("http://") || name.starts_with("unix:");
         let text = match (causes.clone().last(), status.message()) {
-            _ if !name.starts_with("https://")
-                && name.contains(':')
-                && causes.clone().any(is_hang_up) =>
-            {
-                HUNG_UP.into()
-            }
+            _ if may_be_plain && causes.clone().any(is_hang_up) => HUNG_UP.into(),
             (Some(cause), _) => tls_advice(cause).unwrap_or_else(|| cause.to_string()),
             (None, "") => status.code().description().into(),
             (None, message) => message.into(),
@@ -72,6 +68,15 @@ impl Error {
     pub(super) fn is_busy(&self) -> bool {
         self.code == Some(Code::ResourceExhausted)
     }
+}
+
+/// Whether a call never reached a daemon, because its connection was taking no more.
+pub(super) fn is_turned_back(status: &Status) -> bool {
+    std::iter::successors(status.source(), |&error| error.source()).any(|cause| {
+        let is_going = |error: &h2::Error| error.is_go_away() && error.is_remote();
+        cause.downcast_ref().is_some_and(hyper::Error::is_canceled)
+            || cause.downcast_ref().is_some_and(is_going)
+    })
 }
 
 /// How a port that speaks TLS or HTTP/1 treats a plain call. Its answer reads as a frame of an absurd

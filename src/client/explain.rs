@@ -6,7 +6,7 @@ use tonic::{Code, Status};
 use tonic_types::StatusExt;
 
 use super::{
-    daemon::{Daemon, Profile, Stub},
+    daemon::{Daemon, Profile, Stub, call_once},
     operation::{self, Boards, Operation, Pipe, Requests},
 };
 use crate::{
@@ -61,18 +61,14 @@ impl Operation for Explain {
 }
 
 impl Explain {
-    async fn explain(
-        self,
-        mut stub: Stub,
-        request: ExplainRequest,
-    ) -> Result<Vec<Explained>, Status> {
-        let mut explanation = call(&mut stub, request.clone()).await?;
+    async fn explain(self, stub: Stub, request: ExplainRequest) -> Result<Vec<Explained>, Status> {
+        let mut explanation = call(&stub, &request).await?;
         let mut is_of_game = !request.progress.is_empty();
         let is_finished =
             explanation.ending == Some(Ending::Solved) && explanation.steps.is_empty();
         if self.restarts_finished_games && is_of_game && is_finished {
             explanation =
-                call(&mut stub, ExplainRequest { progress: String::new(), ..request }).await?;
+                call(&stub, &ExplainRequest { progress: String::new(), ..request }).await?;
             is_of_game = false;
         }
         Ok(vec![Explained { explanation, is_of_game }])
@@ -80,14 +76,15 @@ impl Explain {
 }
 
 /// A fault in the board or its game is a result, as in a batch. One in the options is an error.
-async fn call(stub: &mut Stub, request: ExplainRequest) -> Result<Explanation, Status> {
+async fn call(stub: &Stub, request: &ExplainRequest) -> Result<Explanation, Status> {
     let is_of_board = |status: &Status| {
         let violations = status.get_details_bad_request().map(|details| details.field_violations);
         status.code() == Code::InvalidArgument
             && violations.is_some_and(|all| all.iter().all(|it| it.field != "timeout_ms"))
     };
-    match stub.explain(request).await {
-        Ok(response) => wire::read_explanation(response.into_inner()).map_err(operation::garbled),
+    let explain = |mut stub: Stub| async move { stub.explain(request.clone()).await };
+    match call_once(stub, explain).await {
+        Ok(response) => wire::read_explanation(response).map_err(operation::garbled),
         Err(status) if is_of_board(&status) => Ok(Explanation::malformed(status.message().into())),
         Err(status) => Err(status),
     }

@@ -18,7 +18,7 @@ use tokio::time::Instant;
 use tonic::{Status, Streaming};
 
 use super::{
-    daemon::{Daemon, Profile},
+    daemon::{Daemon, Profile, Stub, call_once},
     operation::{Boards, Operation, Pipe, Requests, garbled},
     window::WINDOW,
 };
@@ -109,9 +109,10 @@ impl Operation for Generate {
         self.stretch.fetch_max(pace.fewest, Relaxed);
         let stub = daemon.stub.clone();
         let calls = requests.then(move |request| {
-            let (mut stub, pace, start) = (stub.clone(), pace.clone(), Instant::now());
+            let (stub, pace, start) = (stub.clone(), pace.clone(), Instant::now());
             async move {
-                let responses = stub.generate(request).await?.into_inner();
+                let generate = |mut stub: Stub| async move { stub.generate(request).await };
+                let responses = call_once(&stub, generate).await?;
                 let call = Call { request, responses, made: 0, start, pace };
                 Ok::<_, Status>(stream::try_unfold(call, Call::next))
             }

@@ -41,6 +41,10 @@ impl<T> Sender<T> {
         &self.owner.account
     }
 
+    pub fn is_cancelled(&self) -> bool {
+        self.owner.is_cancelled()
+    }
+
     pub fn send(&self, value: T) {
         lock(&self.mailbox).push_back(value);
         self.owner.wake();

@@ -36,7 +36,7 @@ impl Stage {
         match self {
             _ if bytes <= SMALL => 1,
             Self::Request => 8,
-            Self::Unpacked => 7,
+            Self::Unpacked | Self::Response => 7,
             Self::Boards => 6,
             Self::Json | Self::Search | Self::Kept => 2,
         }

@@ -23,7 +23,7 @@ mod turn;
 mod usage;
 mod workers;
 
-use std::{io, sync::Arc};
+use std::{io, sync::Arc, time::Duration};
 
 pub(crate) use self::{
     admission::{Admission, Allowance, Permit},
@@ -35,10 +35,7 @@ pub(crate) use self::{
     turn::{Effort, Progress, Task, Turn},
 };
 use self::{seats::Seats, workers::Workers};
-use crate::{
-    metrics::{PoolMetrics, Work},
-    solver::Interrupted,
-};
+use crate::metrics::{PoolMetrics, Work};
 
 /// The threads that work for clients. They stop when this is dropped.
 pub(crate) struct Pool {
@@ -64,15 +61,22 @@ impl Pool {
         Call::open(Arc::clone(&self.seats), account.clone(), work)
     }
 
-    /// Tries a search on the calling thread, for less time than handing it to a worker would take.
-    /// Its client is charged as for a turn. One that has had more than its share must queue.
+    /// Whether a client has had more time than one that waits for a worker. It must then do no work
+    /// outside the pool.
+    pub fn must_queue(&self, account: &Account) -> bool {
+        self.workers.must_queue(account)
+    }
+
+    /// Tries a search briefly on the calling thread. Its client is charged as for a turn, with the
+    /// time that it has `spent` on this thread already.
     pub fn at_once<T>(
         &self,
         account: &Account,
         work: Work,
-        search: impl FnOnce(&mut dyn Effort) -> Result<T, Interrupted>,
-    ) -> Result<T, Interrupted> {
-        self.workers.at_once(account, work, search)
+        spent: Duration,
+        search: impl FnOnce(&mut dyn Effort) -> T,
+    ) -> T {
+        self.workers.at_once(account, work, spent, search)
     }
 }
 

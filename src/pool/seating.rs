@@ -3,7 +3,8 @@
 //! Seats and memory are in three [tiers](Tier), so a search of milliseconds never waits for one of
 //! minutes. While a tier has room, any client may fill it. When it has none, the client that is
 //! furthest above its share gives way to one below it, with its youngest search, which has least
-//! work to lose.
+//! work to lose. A search that was displaced may in its turn displace only younger ones, or a ring
+//! of them could take each other's places for ever.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -44,6 +45,12 @@ pub(super) struct Place {
     pub bytes: usize,
 }
 
+impl Place {
+    fn meets(self, need: Need) -> bool {
+        need.bytes <= self.bytes && !(need.is_long && self.tier == Tier::Trial)
+    }
+}
+
 /// What a search that is under way must do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Ruling {
@@ -70,6 +77,13 @@ struct Line {
     is_long: bool,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Waiter {
+    bytes: usize,
+    /// It may displace searches from this one on.
+    displaces_from: SearchId,
+}
+
 /// An amount of both things that are shared.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Amount {
@@ -91,8 +105,7 @@ pub(super) struct Seating {
     workers: usize,
     /// The memory for searches. It changes with what the rest of the daemon holds.
     pub room: usize,
-    /// The bytes that each waiting search needs.
-    lines: BTreeMap<Line, BTreeMap<SearchId, usize>>,
+    lines: BTreeMap<Line, BTreeMap<SearchId, Waiter>>,
     pub seated: BTreeMap<SearchId, Seated>,
 }
 
@@ -118,11 +131,14 @@ impl Seating {
         }
     }
 
+    /// Puts a search in line, whether it is new or has given way.
     pub fn wait(&mut self, id: SearchId, client: Client, need: Need) {
-        self.lines
-            .entry(Line { client, is_long: need.is_long })
-            .or_default()
-            .insert(id, need.bytes);
+        let was_displaced = self.seated.remove(&id).is_some_and(|it| it.promised.meets(need));
+        let waiter =
+            Waiter { bytes: need.bytes, displaces_from: if was_displaced { id } else { 0 } };
+        // One that has outgrown the trials must not hold up its client's new searches.
+        let is_long = self.place_for(need, Tier::Trial).tier != Tier::Trial;
+        self.lines.entry(Line { client, is_long }).or_default().insert(id, waiter);
     }
 
     /// Forgets a search, whether it waits or has a place.
@@ -138,9 +154,9 @@ impl Seating {
         let Some(&Seated { client, promised, must_leave: false, .. }) = self.seated.get(&id) else {
             return Ruling::GiveWay;
         };
-        let needs_more =
-            need.bytes > promised.bytes || need.is_long && promised.tier == Tier::Trial;
-        if needs_more && !self.promise(id, client, self.place_for(need, promised.tier)) {
+        if !promised.meets(need)
+            && !self.promise(id, client, self.place_for(need, promised.tier), 0)
+        {
             self.dismiss(id);
             return Ruling::GiveWay;
         }
@@ -169,24 +185,23 @@ impl Seating {
         let mut firsts = Vec::new();
         for (&line, waiting) in &self.lines {
             let held = holdings.get(&line.client.id).map_or(0, |held| held.bytes);
-            let first = waiting.first_key_value().map(|(&id, &bytes)| (id, bytes));
-            firsts.extend(
-                first.map(|(id, bytes)| (held / line.client.weight as usize, id, bytes, line)),
-            );
+            if let Some((&id, &waiter)) = waiting.first_key_value() {
+                firsts.push((held / line.client.weight as usize, id, waiter, line));
+            }
         }
         firsts.sort_unstable();
         // If a client that holds nothing gets no place, no other gets that much.
         let mut hopeless: Vec<(Place, u32)> = Vec::new();
-        for (held, id, bytes, line) in firsts {
+        for (held, id, Waiter { bytes, displaces_from }, line) in firsts {
             let place = self.place_for(Need { bytes, is_long: line.is_long }, Tier::Trial);
             if hopeless.contains(&(place, line.client.weight)) {
                 continue;
             }
-            if self.promise(id, line.client, place) {
+            if self.promise(id, line.client, place, displaces_from) {
                 self.leave_line(line, id);
                 return true;
             }
-            if held == 0 {
+            if held == 0 && displaces_from == 0 {
                 hopeless.push((place, line.client.weight));
             }
         }
@@ -215,8 +230,16 @@ impl Seating {
     }
 
     /// Promises a place if there is room, or if others must make it.
-    fn promise(&mut self, id: SearchId, client: Client, place: Place) -> bool {
-        let Some(leaving) = self.who_gives_way(id, client, place) else { return false };
+    fn promise(
+        &mut self,
+        id: SearchId,
+        client: Client,
+        place: Place,
+        displaces_from: SearchId,
+    ) -> bool {
+        let Some(leaving) = self.who_gives_way(id, client, place, displaces_from) else {
+            return false;
+        };
         leaving.into_iter().for_each(|id| self.dismiss(id));
         let new = Seated { client, promised: place, held: None, must_leave: false };
         self.seated.entry(id).or_insert(new).promised = place;
@@ -228,7 +251,13 @@ impl Seating {
     }
 
     /// The searches that must leave for this one to have its place, unless that would be unfair.
-    fn who_gives_way(&self, id: SearchId, client: Client, place: Place) -> Option<Vec<SearchId>> {
+    fn who_gives_way(
+        &self,
+        id: SearchId,
+        client: Client,
+        place: Place,
+        displaces_from: SearchId,
+    ) -> Option<Vec<SearchId>> {
         let limit = self.limit(place.tier);
         let mut staying = self.seated.clone();
         staying
@@ -262,7 +291,7 @@ impl Seating {
                 }
             };
             let candidates = staying
-                .iter()
+                .range(displaces_from..)
                 .filter(|&(&other, it)| it.held.is_some() && must_give_way(other, it.client))
                 .map(|(&other, it)| (load(held_by(it.client), it.client), other));
             let (_, furthest) = candidates.max_by(|(a, _), (b, _)| a.total_cmp(b))?;

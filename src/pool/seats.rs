@@ -208,10 +208,12 @@ impl Seats {
     /// Frees a search's seat. It waits for another if it is `unfinished`, and still wanted.
     fn leave(self: &Arc<Self>, job: Job, unfinished: bool) {
         let mut state = self.state();
-        state.seating.remove(job.id, job.client);
         if unfinished && !job.owner.is_cancelled() {
             state.offer(self.queue(job));
-        } else if let Some(searches) = state.by_call.get_mut(&job.owner.id) {
+            return self.settle(state);
+        }
+        state.seating.remove(job.id, job.client);
+        if let Some(searches) = state.by_call.get_mut(&job.owner.id) {
             searches.offered.retain(|&id| id != job.id);
             if let Some(next) = searches.behind.pop_front() {
                 searches.offered.push(next.job.id);

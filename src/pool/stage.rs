@@ -7,6 +7,8 @@ pub(crate) enum Stage {
     Request,
     /// A compressed request's contents.
     Unpacked,
+    /// The one response of a call for many boards, as it fills.
+    Response,
     /// Boards in flight, and their results.
     Boards,
     /// A reply as it is turned into JSON, and until it is read.

@@ -104,7 +104,7 @@ impl Turn {
     pub fn briefly<T>(&mut self, search: impl FnOnce(&mut dyn Effort) -> T) -> T {
         let (own_work, metrics) = (self.stopwatch.work, &self.load.metrics.work);
         let (stopwatch, began) = (&mut self.stopwatch, Instant::now());
-        let found = search(&mut Brief { stopwatch, metrics, began, allowed: BRIEF });
+        let found = search(&mut Brief { stopwatch, metrics, began });
         if self.stopwatch.work != own_work {
             self.stopwatch.switch(own_work, Instant::now(), metrics);
         }
@@ -117,12 +117,11 @@ pub(super) struct Brief<'a> {
     pub stopwatch: &'a mut Stopwatch,
     pub metrics: &'a WorkMetrics,
     pub began: Instant,
-    pub allowed: Duration,
 }
 
 impl Host for Brief<'_> {
     fn allow(&mut self, bytes: usize) -> Result<(), Interrupted> {
-        if bytes > BRIEF_BYTES || self.worked() >= self.allowed { Err(Interrupted) } else { Ok(()) }
+        if bytes > BRIEF_BYTES || self.worked() >= BRIEF { Err(Interrupted) } else { Ok(()) }
     }
 }
 

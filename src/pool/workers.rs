@@ -17,14 +17,7 @@ use super::{
     schedule::{Entry, Schedule, Taken},
     turn::{Brief, Effort, Load, Progress, SLICE, Stopwatch, Turn},
 };
-use crate::{
-    metrics::{PoolMetrics, Work},
-    solver::Interrupted,
-};
-
-/// How long a search is tried on a thread that serves sockets. Waking a worker, and being woken by
-/// it, takes about as long.
-const MOMENT: Duration = Duration::from_micros(50);
+use crate::metrics::{PoolMetrics, Work};
 
 pub(super) struct Workers {
     pub schedule: Mutex<Schedule>,
@@ -73,21 +66,20 @@ impl Workers {
         result
     }
 
-    /// See [`super::Pool::at_once`].
+    pub fn must_queue(&self, account: &Account) -> bool {
+        self.load.ready.load(Relaxed) > 0 && lock(&self.schedule).is_ahead(account.share())
+    }
+
     pub fn at_once<T>(
         &self,
         account: &Account,
         work: Work,
-        search: impl FnOnce(&mut dyn Effort) -> Result<T, Interrupted>,
-    ) -> Result<T, Interrupted> {
-        let others_wait = self.load.ready.load(Relaxed) > 0;
-        if others_wait && lock(&self.schedule).is_ahead(account.share()) {
-            return Err(Interrupted);
-        }
-        let (began, metrics) = (Instant::now(), &self.load.metrics.work);
+        spent: Duration,
+        search: impl FnOnce(&mut dyn Effort) -> T,
+    ) -> T {
+        let (began, metrics) = (Instant::now() - spent, &self.load.metrics.work);
         let mut stopwatch = Stopwatch { work, since: began };
-        let found =
-            search(&mut Brief { stopwatch: &mut stopwatch, metrics, began, allowed: MOMENT });
+        let found = search(&mut Brief { stopwatch: &mut stopwatch, metrics, began });
         let time = self.count_time(account, stopwatch, began);
         lock(&self.schedule).charge_client(account.share(), time);
         found

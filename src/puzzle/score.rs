@@ -69,7 +69,7 @@ const LADDER: [Rung; 19] = {
 
 pub(crate) struct Scored {
     pub score: Score,
-    /// If a limit ran out, the score is that of the hardest step until then.
+    /// If a limit ran out, the score is the least that the board can have.
     pub ran_out: Option<Limit>,
 }
 
@@ -82,7 +82,8 @@ pub(crate) fn score(
     let mut scorer =
         Scorer { grid: Grid::new(board), solution, unchecked: [0; _], so_far: Score(0) };
     let ran_out = scorer.finish(budget).err().map(Stop::limit).transpose()?;
-    Ok(Scored { score: scorer.so_far, ran_out })
+    let least = if ran_out.is_some() { Score::FIRST_CHECK } else { Score(0) };
+    Ok(Scored { score: scorer.so_far.max(least), ran_out })
 }
 
 struct Scorer<'a> {

@@ -21,12 +21,9 @@ use super::{
     policy::{Kind, Label, Pass, Record, Terms, Visit},
     sizing::CALL_BYTES,
     stream::{Caller, Replies},
-    transport::{Failure, Gone, Inbox, Outbox, Output, Reading, Requests, SizeLimit, headers},
+    transport::{Failure, Gone, Inbox, Outbox, Output, Reading, Requests, headers},
 };
 use crate::metrics::Rejection;
-
-/// The largest request of every method but the batches. A 25x25 board with pencilmarks needs 4 KiB.
-const MAX_SMALL_MESSAGE_BYTES: usize = 64 << 10;
 
 /// After a reply this large, a stream lets the other calls on its thread go first.
 const BULK_BYTES: usize = 16 << 10;
@@ -68,9 +65,8 @@ pub(super) struct Calls {
 
 impl Calls {
     pub fn new(daemon: Arc<Daemon>) -> Arc<Self> {
-        for route in ROUTES.iter().filter(|route| route.is_own()) {
-            daemon.metrics.rpc.declare(route.method);
-        }
+        let own = ROUTES.iter().filter(|route| route.is_own());
+        daemon.metrics.rpc.declare(own.map(|route| route.method));
         Arc::new(Self { lingering: Semaphore::new(daemon.limits.max_streams), daemon })
     }
 
@@ -166,11 +162,9 @@ impl Calls {
         record: &mut Record,
     ) -> Result<(), End> {
         let (limits, is_stream) = (&self.daemon.limits, route.kind == Kind::Stream);
-        let is_batch = is_stream && route.is_two_way();
-        let bytes = if is_batch { limits.max_message_bytes } else { MAX_SMALL_MESSAGE_BYTES };
         let reading = Reading {
             account: account.clone(),
-            limit: SizeLimit { method: route.method.name, bytes },
+            limit: route.size_limit(limits.max_message_bytes),
             encoding: headers::encoding(headers)?,
             may_wait: is_stream,
             patience: limits.stall_timeout,

@@ -50,6 +50,10 @@ pub(crate) struct Engine {
     /// Force a lower instruction set: avx512, avx2, sse4.2, sse2 or neon
     #[arg(long, env = "SUDOKUD_INSTRUCTION_SET", value_name = "NAME", default_value = "auto")]
     pub instruction_set: InstructionSet,
+
+    /// Log each board that takes this much of the workers' time
+    #[arg(long, env = "SUDOKUD_SLOW_BOARD", value_name = "TIME", default_value = "1s", value_parser = time)]
+    pub slow_board: Duration,
 }
 
 impl Engine {
@@ -76,7 +80,7 @@ pub(crate) struct Limits {
     #[arg(value_parser = count(1, 1 << 20))]
     pub max_streams: usize,
 
-    /// Solve, Validate and Explain calls under way at once
+    /// Unary calls under way at once, such as Solve and SolveMany
     #[arg(long, env = "SUDOKUD_MAX_UNARY_CALLS", value_name = "N", default_value_t = 1024)]
     #[arg(value_parser = count(1, 1 << 20))]
     pub max_unary_calls: usize,

@@ -14,6 +14,7 @@ use super::{
     config::{Engine, Limits, Security},
     policy::{FileError, Gate, Tls, Tracer},
     sizing::Sizing,
+    slow_boards::SlowBoardLog,
 };
 use crate::{
     metrics::Metrics,
@@ -42,6 +43,7 @@ pub(super) struct Daemon {
     pub memory: Arc<Memory>,
     pub admission: Admission,
     pub gate: Gate,
+    pub slow_boards: SlowBoardLog,
     pub metrics: Arc<Metrics>,
     /// If spans are exported.
     pub tracer: Option<Tracer>,
@@ -85,6 +87,7 @@ impl Daemon {
             ),
             metrics: Arc::new(metrics),
             tracer,
+            slow_boards: SlowBoardLog::new(engine.slow_board),
             started: Instant::now(),
             unready: CancellationToken::new(),
             draining,

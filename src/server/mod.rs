@@ -16,6 +16,7 @@ mod operations;
 mod origin;
 mod policy;
 mod sizing;
+mod slow_boards;
 mod stream;
 #[cfg(test)]
 mod tests;

@@ -22,8 +22,10 @@ async fn a_worker_panic_fails_its_calls_and_the_pool_keeps_its_size() {
     let mut client = SudokuServiceClient::connect(url).await.unwrap();
 
     let board = proto::Board { cells: ".".repeat(81), ..Default::default() };
-    let options =
-        |max_recursions| Some(proto::SolveOptions { max_recursions, ..Default::default() });
+    // A call for an extra solution always goes to a worker.
+    let options = |max_recursions| {
+        Some(proto::SolveOptions { max_recursions, extra_solution_limit: 1, ..Default::default() })
+    };
     let unary =
         |budget| proto::SolveRequest { board: Some(board.clone()), options: options(budget) };
     let batch = |budget| proto::SolveBatchRequest {

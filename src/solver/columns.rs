@@ -62,6 +62,11 @@ impl AnswerColumns {
         }
     }
 
+    /// Takes every answer back.
+    pub fn clear(&mut self) {
+        *self = Self::blank(std::mem::take(&mut self.starts), self.solutions.len());
+    }
+
     pub fn len(&self) -> usize {
         self.outcomes.len()
     }

@@ -15,29 +15,37 @@ use crate::board::{RuleError, Rules, Shape};
 /// An empty board is 2 bytes on the wire and over 80 in memory, so size alone is no bound.
 pub(crate) const MAX_BOARDS_PER_MESSAGE: usize = 16_384;
 
+/// The most boards in one `Many` call.
+pub(crate) const MAX_BOARDS_PER_CALL: usize = 1024;
+
 /// A request that has a message for each of its boards, or else has them packed.
 pub(crate) trait BatchRequest: HoldsRules + Send + 'static {
     /// The number of the field that has the messages.
     const ITEMS_FIELD: u32;
+    const MAX_ITEMS: usize;
 
     /// Whether one of those messages has regions or rules.
     fn item_has_rules(item: &[u8]) -> bool;
 }
 
-impl BatchRequest for proto::SolveBatchRequest {
-    const ITEMS_FIELD: u32 = 2;
+macro_rules! batch_requests {
+    ($($message:ident: $field:literal, $most:ident, $has_rules:ident;)*) => {$(
+        impl BatchRequest for proto::$message {
+            const ITEMS_FIELD: u32 = $field;
+            const MAX_ITEMS: usize = $most;
 
-    fn item_has_rules(board: &[u8]) -> bool {
-        rules::encodes_rules(board)
-    }
+            fn item_has_rules(item: &[u8]) -> bool {
+                rules::$has_rules(item)
+            }
+        }
+    )*};
 }
 
-impl BatchRequest for proto::ValidateBatchRequest {
-    const ITEMS_FIELD: u32 = 1;
-
-    fn item_has_rules(request: &[u8]) -> bool {
-        rules::encodes_board_with_rules(request)
-    }
+batch_requests! {
+    SolveBatchRequest: 2, MAX_BOARDS_PER_MESSAGE, encodes_rules;
+    SolveManyRequest: 1, MAX_BOARDS_PER_CALL, encodes_rules;
+    ValidateBatchRequest: 1, MAX_BOARDS_PER_MESSAGE, encodes_board_with_rules;
+    ValidateManyRequest: 1, MAX_BOARDS_PER_CALL, encodes_board_with_rules;
 }
 
 /// Why a request cannot be opened.
@@ -78,7 +86,7 @@ impl<R: BatchRequest> Envelope<R> {
                 (field, kind) if field != R::ITEMS_FIELD => {
                     self.head.merge_bounded(field, kind, unread, context)?;
                 }
-                _ if self.items.len() == MAX_BOARDS_PER_MESSAGE => {
+                _ if self.items.len() == R::MAX_ITEMS => {
                     return Err(Unreadable::TooManyBoards);
                 }
                 (_, kind) => {

@@ -51,7 +51,13 @@ impl Capability {
         &[Question::Score, Question::Canonical, Question::TrueCandidates, Question::Minimize];
 
     /// What has come since, apart from questions.
-    const LATER: &[Self] = &[Self::ON_TRACK, Self::UNTIL_PLACEMENT];
+    const LATER: &[Self] = &[
+        Self::ON_TRACK,
+        Self::UNTIL_PLACEMENT,
+        Self::new("SolveMany", "solve small batches"),
+        Self::new("ValidateMany", "validate small batches"),
+        Self::new("GenerateMany", "generate small batches"),
+    ];
 
     const fn new(name: &'static str, purpose: &'static str) -> Self {
         Self { name, purpose }

@@ -14,7 +14,9 @@ mod rules;
 mod solve;
 mod validate;
 
-pub(crate) use batch::{BatchRequest, Envelope, MAX_BOARDS_PER_MESSAGE, Packed, Unreadable};
+pub(crate) use batch::{
+    BatchRequest, Envelope, MAX_BOARDS_PER_CALL, MAX_BOARDS_PER_MESSAGE, Packed, Unreadable,
+};
 pub(crate) use capabilities::{Capabilities, Capability, Needs};
 pub(crate) use checked::Checked;
 pub(crate) use explain::{explain_response, lesson, read_explanation};

@@ -145,8 +145,14 @@ pub(crate) trait HoldsRules: Message + Default {
         kind: WireType,
         buf: &mut impl Buf,
         context: DecodeContext,
-    ) -> Result<(), DecodeError>;
+    ) -> Result<(), DecodeError> {
+        self.merge_field(field, kind, buf, context)
+    }
 }
+
+// These have rules only in their lists of boards, which an `Envelope` leaves encoded.
+impl HoldsRules for proto::SolveManyRequest {}
+impl HoldsRules for proto::ValidateManyRequest {}
 
 /// Decodes a message in memory that its limits bound.
 #[derive(Default)]

@@ -1,10 +1,13 @@
 //! The gRPC contract, through the real binary and a real socket.
 
+mod architecture;
 mod batch;
 #[path = "../common/mod.rs"]
 mod common;
 mod corpora;
+mod games;
 mod hints;
+mod many;
 mod puzzles;
 mod questions;
 #[macro_use]

@@ -96,12 +96,6 @@ fn a_job_of_an_earlier_release_is_resumed_where_it_was_torn() {
             fs::write(&path, torn).unwrap();
             let resumed = run(job.command().arg("--resume").arg("--output").arg(&path));
             let text = fs::read_to_string(&path).unwrap();
-            // This table lacks the later column `mistakes`. It may be refused, but not harmed.
-            let is_narrow = job.name.starts_with("59ef11e/explain") && job.format == "csv";
-            if is_narrow && resumed.status.code() == Some(2) {
-                assert_eq!(text, torn, "{}", job.name);
-                continue;
-            }
             assert_eq!(resumed.status, unbroken.status, "{}: {resumed:?}", job.name);
             assert!(text.starts_with(&job.text[..whole]), "{}: {text}", job.name);
             job.assert_is_finished_in(text.as_bytes());

@@ -35,8 +35,15 @@ async fn validate(
         let mut details = columns.details.iter();
         for (i, (&valid, &complete)) in columns.valid.iter().zip(&columns.complete).enumerate() {
             let outcome = columns.outcomes.get(i).copied().unwrap_or_default();
-            let response =
-                Some(ValidateResponse { valid, complete, outcome, ..Default::default() });
+            let response = Some(ValidateResponse {
+                valid,
+                complete,
+                outcome,
+                on_track: columns.on_track.get(i) == Some(&true),
+                right_cells: columns.right_cells.get(i).copied().unwrap_or_default(),
+                blank_cells: columns.blank_cells.get(i).copied().unwrap_or_default(),
+                ..Default::default()
+            });
             let plain = ValidateResult {
                 index: columns.first_index + i as u64,
                 response,

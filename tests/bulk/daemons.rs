@@ -127,6 +127,49 @@ fn an_absent_daemon_fails_the_job_only_if_it_is_the_only_one() {
 }
 
 #[test]
+fn a_job_moves_off_connections_that_age_and_resends_nothing() {
+    let flags = ["--max-connection-age=600ms"];
+    let boards = shuffles(EASY, 5);
+    for command in [&["solve"][..], &["validate"], &["explain", "--hint", "--format=jsonl"]] {
+        let [old, new] = [(); 2].map(|()| Daemon::start(&flags));
+        let front = Balancer::of(&[&old]);
+        let mut running = Running::start(&[command, &["--server", &front.address]].concat());
+        let mut input = String::new();
+        let mut work_until = |what, holds: &dyn Fn() -> bool| {
+            wait_until(what, || {
+                running.feed(&lines(&boards));
+                running.read(boards.len());
+                input += &lines(&boards);
+                holds()
+            });
+        };
+        let done = |daemon: &Daemon| {
+            daemon.metric("sudokud_boards_total", &[])
+                + daemon.metric("sudokud_validations_total", &[])
+        };
+        work_until("the job is under way", &|| done(&old) > 0.0);
+        front.serve(&[&new]);
+        let has_left = || old.metric("sudokud_open_streams", &[]) == 0.0;
+        work_until("the job has moved", &|| done(&new) > 0.0 && has_left());
+        let ended = running.end();
+        assert!(ended.status == 0 && !ended.stderr.contains("resent"), "{}", ended.stderr);
+        assert!(ended.stdout == run(command, &input).stdout);
+    }
+}
+
+#[test]
+fn a_call_that_meets_a_goaway_is_no_failure() {
+    // This age is over before a job renews its streams.
+    let daemon = Daemon::start(&["--max-connection-age=20ms"]);
+    let input = lines(&shuffles(EASY, 1000));
+    for command in [&["explain", "--step-limit=1"][..], &["generate", "--seed=1", "-n1000"]] {
+        let server = ["--server", &daemon.address, "--streams=1", "--retry-for=0s"];
+        let ended = run(&[command, &server].concat(), &input);
+        assert!(ended.status == 0 && !ended.stderr.contains("resent"), "{}", ended.stderr);
+    }
+}
+
+#[test]
 fn a_long_generation_moves_too() {
     let [old, new] = [(); 2].map(|()| Daemon::start(&["--max-connection-age=600ms"]));
     let front = Balancer::of(&[&old]);

@@ -1,6 +1,13 @@
 //! What must hold for each command that it can apply to.
 
-use std::{fs, future::ready, sync::Arc};
+use std::{
+    fs,
+    future::{pending, ready},
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering},
+    },
+};
 
 use tempfile::TempDir;
 use tokio::sync::Barrier;
@@ -171,6 +178,7 @@ fn a_board_too_large_for_the_daemon_is_reported_and_the_job_goes_on() {
 #[test]
 #[cfg(unix)]
 fn a_signal_ends_the_output_whole_and_says_how_to_carry_on() {
+    let daemon = Daemon::start(&[]);
     for (signal, status) in [("INT", 130), ("TERM", 143)] {
         let stop = |args: &[&str]| {
             let mut running = Running::start(args);
@@ -186,8 +194,14 @@ fn a_signal_ends_the_output_whole_and_says_how_to_carry_on() {
         for command in READERS {
             assert!(stop(command).stderr.ends_with("--skip 1\n"));
         }
-        // These puzzles are slow, so the page is far from full when the signal comes.
-        let book = stop(&["generate", "--seed=1", "-n9999", "--difficulty=hard", "-f", "html"]);
+        // Only the first call is answered, so the job is in mid-page when the signal comes.
+        let calls = Arc::new(AtomicUsize::new(0));
+        let gateway = Gateway::to(&daemon, move |method| {
+            let is_held = method == "Generate" && calls.fetch_add(1, Ordering::Relaxed) > 0;
+            async move { if is_held { pending().await } else { Ok(()) } }
+        });
+        let server = ["--streams=1", "--server", &gateway.address];
+        let book = stop(&[GENERATE, &["-n9999", "-f", "html"], &server].concat());
         for page in [&book, &stop(&["solve", "-f", "html"])] {
             let (front, back) = page.stdout.split_once("<h2>Solutions</h2>").unwrap();
             assert_eq!(front.matches("<figure").count(), back.matches("<figure").count());

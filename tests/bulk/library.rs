@@ -74,12 +74,13 @@ async fn an_endless_job_draws_a_bounded_number_of_boards_ahead() {
     let daemon = Daemon::start(&[]);
     let drawn = Arc::new(AtomicUsize::new(0));
     let counter = drawn.clone();
-    let boards = std::iter::repeat(board(EASY_SOLUTION)).inspect(move |_| {
+    // These take far longer to solve than to draw.
+    let boards = std::iter::repeat(board(HARD)).inspect(move |_| {
         counter.fetch_add(1, Ordering::Relaxed);
     });
     let client = Client::builder(daemon.url()).build().unwrap();
     let mut job = client.solve(tokio_stream::iter(boards), SolveOptions::default());
-    for taken in 0..200_000 {
+    for taken in 0..10_000 {
         in_time(job.next()).await.unwrap();
         let ahead = drawn.load(Ordering::Relaxed) - taken;
         assert!(ahead < 70_000, "{ahead} boards drawn ahead");

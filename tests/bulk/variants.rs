@@ -240,6 +240,27 @@ impl SudokuService for FirstRelease {
         got_work()
     }
 
+    async fn solve_many(
+        &self,
+        _: Request<sudokud::proto::SolveManyRequest>,
+    ) -> Reply<sudokud::proto::SolveManyResponse> {
+        got_work()
+    }
+
+    async fn validate_many(
+        &self,
+        _: Request<sudokud::proto::ValidateManyRequest>,
+    ) -> Reply<sudokud::proto::ValidateManyResponse> {
+        got_work()
+    }
+
+    async fn generate_many(
+        &self,
+        _: Request<sudokud::proto::GenerateManyRequest>,
+    ) -> Reply<sudokud::proto::GenerateManyResponse> {
+        got_work()
+    }
+
     async fn explain(&self, _: Request<ExplainRequest>) -> Reply<ExplainResponse> {
         got_work()
     }

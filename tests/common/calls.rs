@@ -139,3 +139,11 @@ pub fn for_a_minute() -> SolveOptions {
     let algorithm = sudokud::proto::Algorithm::Backtracking.into();
     SolveOptions { algorithm, timeout_ms: 60_000, ..SolveOptions::default() }
 }
+
+/// A board that outlasts any timeout in every search. Pencilmarks leave 13 cells of a row only 12
+/// digits, and no search here can count.
+pub fn endless() -> Board {
+    let mut candidates = vec![(1 << 25) - 1; 625];
+    candidates[..25].iter_mut().step_by(2).for_each(|set| *set = (1 << 12) - 1);
+    Board { candidates, ..Board::default() }
+}

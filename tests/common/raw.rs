@@ -85,6 +85,13 @@ impl Connection {
         call
     }
 
+    /// Starts a call whose one request ends its input in the same frame, as most clients have it.
+    pub async fn whole(&self, method: &str, framed: Bytes) -> Call {
+        let mut call = self.call(method, &[]).await;
+        call.output.0.send_data(framed, true).unwrap();
+        call
+    }
+
     /// Opens a SolveBatch stream, and sends its first request.
     pub async fn batch(&self, request: &SolveBatchRequest) -> Call {
         let mut call = self.call("SolveBatch", &[]).await;

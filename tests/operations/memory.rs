@@ -22,7 +22,7 @@ fn reserved(daemon: &Daemon) -> f64 {
 }
 
 #[tokio::test]
-async fn when_the_budget_is_spent_streams_wait_and_unary_calls_are_told_to_retry() {
+async fn when_the_budget_is_spent_streams_wait_and_only_large_unary_calls_are_told_to_retry() {
     let daemon = Daemon::start(&["--max-memory=32MiB", "--max-message-bytes=16777216"]);
     let connection = Connection::open(&daemon).await;
     let mut hog = connection.call("SolveBatch", &[]).await;
@@ -33,13 +33,15 @@ async fn when_the_budget_is_spent_streams_wait_and_unary_calls_are_told_to_retry
     waiting.end();
     until_gauge(&daemon, "open_streams", 2.0).await;
     let mut client = daemon.client().await;
-    let status = solve(&mut client, board(EASY), SolveOptions::default()).await.unwrap_err();
+    let large = board(&".".repeat(625));
+    let status = solve(&mut client, large, SolveOptions::default()).await.unwrap_err();
     assert_full(&status, "(max_memory)");
     assert_eq!(daemon.rejected("memory"), 1.0);
     let status = client.get_status(GetStatusRequest {}).await.unwrap().into_inner();
-    assert_eq!(status.limits.unwrap().max_memory_bytes, 16 << 20);
+    assert_eq!(status.limits.unwrap().max_memory_bytes, 32 << 20);
     HealthClient::new(daemon.channel().await).check(HealthCheckRequest::default()).await.unwrap();
     assert_eq!(daemon.metric("sudokud_boards_total", &[]), 0.0);
+    assert_serves(&mut client).await;
 
     hog.cancel();
     let (results, status) = waiting.results().await;

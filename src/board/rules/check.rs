@@ -1,6 +1,6 @@
 //! Checks regions and rules where a board enters.
 
-use std::ops::RangeInclusive;
+use std::{ops::RangeInclusive, str::FromStr};
 
 use super::{Entry, RuleKind, Rules};
 use crate::board::Shape;
@@ -13,6 +13,15 @@ pub(crate) struct Stated<'a> {
     pub cells: &'a [u32],
     pub value: u32,
     pub digits: &'a [u32],
+}
+
+impl FromStr for RuleKind {
+    type Err = RuleError;
+
+    fn from_str(name: &str) -> Result<Self, RuleError> {
+        let known = Self::ALL.iter().find(|kind| kind.name() == name);
+        known.copied().ok_or_else(|| RuleError::Name(name.chars().take(40).collect()))
+    }
 }
 
 impl From<RuleKind> for Stated<'_> {

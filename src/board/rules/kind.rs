@@ -1,8 +1,8 @@
 //! The kinds of rule, and what each must be given.
 
-use std::{fmt, ops::RangeInclusive, str::FromStr};
+use std::{fmt, ops::RangeInclusive};
 
-use super::{RuleError, Rules};
+use super::Rules;
 
 /// What a kind of rule must be given.
 pub(super) struct Form {
@@ -94,14 +94,5 @@ impl RuleKind {
 impl fmt::Display for RuleKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.name())
-    }
-}
-
-impl FromStr for RuleKind {
-    type Err = RuleError;
-
-    fn from_str(name: &str) -> Result<Self, RuleError> {
-        let known = Self::ALL.iter().find(|kind| kind.name() == name);
-        known.copied().ok_or_else(|| RuleError::Name(name.chars().take(40).collect()))
     }
 }

@@ -87,10 +87,10 @@ impl Earlier {
     }
 
     /// The last record, if it has the columns of `header`.
-    pub fn last(&self, format: Format, header: &Header) -> Result<Option<Last>, String> {
+    pub fn last(&self, format: Format, header: &mut Header) -> Result<Option<Last>, String> {
         let fields = parse(format, &self.header, &self.last);
         let fits = match format {
-            Format::Csv => self.whole == 0 || self.header == header.line(),
+            Format::Csv => self.whole == 0 || header.carry_on(&self.header),
             _ => self.next == 0 || header.fits(&Vec::from_iter(fields.keys().map(String::as_str))),
         };
         if !fits || self.next > 0 && fields.is_empty() {

@@ -117,7 +117,7 @@ impl<O: Outcome> Output<O> {
         if old.is_some() && files.resume {
             let refuse = |why| format!("cannot resume {name}: {why}");
             output.earlier = Earlier::read::<O>(old_path, format).map_err(refuse)?;
-            output.last = output.earlier.last(format, &output.sink.header).map_err(refuse)?;
+            output.last = output.earlier.last(format, &mut output.sink.header).map_err(refuse)?;
             output.destination.first = Some(Start::Cut(output.earlier.whole));
         } else if let Some(old) = old.filter(|_| files.skip > 0) {
             output.destination.first = Some(append::<O>(old_path, old.len(), files));

@@ -26,7 +26,7 @@ pub(crate) trait Columns<R> {
     /// A member that only JSON has, and only in the rows where it has a value.
     fn nested<T: Serialize>(&mut self, name: &'static str, value: impl FnOnce(&R) -> Option<T>);
 
-    /// Says that the JSON Lines of an earlier release lack a column, and may still be carried on.
+    /// Says that the output of an earlier release lacks a column, and may still be carried on.
     fn is_recent(&mut self, _name: &'static str) {}
 
     #[inline(always)]
@@ -150,6 +150,8 @@ pub(crate) struct Header {
     own: Vec<&'static str>,
     /// The members that an object may have or lack.
     optional: Vec<&'static str>,
+    /// The columns that the table which is carried on lacks.
+    left_out: Vec<&'static str>,
     /// The columns of the input that follow the others.
     pub carried: Vec<String>,
 }
@@ -194,6 +196,15 @@ impl Header {
             && keys.iter().all(|&key| self.names().any(|name| name == key) || is_optional(key))
     }
 
+    /// Whether a table with this first line has these columns. If it lacks only recent ones, the rows
+    /// that follow leave them out too.
+    pub fn carry_on(&mut self, line: &[u8]) -> bool {
+        if line != self.line() {
+            self.left_out = self.own.extract_if(.., |name| self.optional.contains(name)).collect();
+        }
+        line == self.line()
+    }
+
     /// The first line of CSV.
     pub fn line(&self) -> Vec<u8> {
         let mut line = Vec::new();
@@ -216,7 +227,7 @@ impl Header {
         out: &mut Vec<u8>,
     ) {
         Field { is_json: JSON, out }.json_only(b'{');
-        R::columns(record.choices(), &mut Row::<R, JSON> { record, out });
+        R::columns(record.choices(), &mut Row::<R, JSON> { record, left_out: &self.left_out, out });
         for (i, name) in self.carried.iter().enumerate() {
             if JSON {
                 json_string(name, out);
@@ -234,6 +245,7 @@ impl Header {
 /// Writes each field of a record, and a comma after it.
 struct Row<'a, R, const JSON: bool> {
     record: &'a R,
+    left_out: &'a [&'static str],
     out: &'a mut Vec<u8>,
 }
 
@@ -244,6 +256,8 @@ impl<R, const JSON: bool> Columns<R> for Row<'_, R, JSON> {
             self.out.push(b'"');
             self.out.extend_from_slice(name.as_bytes());
             self.out.extend_from_slice(b"\":");
+        } else if self.left_out.contains(&name) {
+            return;
         }
         write(self.record, Field { is_json: JSON, out: self.out });
         self.out.push(b',');

@@ -3,11 +3,10 @@ mod searches;
 mod seating;
 mod turns;
 
-use std::time::Duration;
-
 use prometheus_client::metrics::gauge::Gauge;
 
 use super::*;
+use crate::solver::Interrupted;
 
 const MIB: usize = 1 << 20;
 

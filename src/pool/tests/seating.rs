@@ -26,6 +26,7 @@ struct Search {
     client: Client,
     need: Need,
     is_under_way: bool,
+    was_displaced: bool,
 }
 
 struct World {
@@ -43,7 +44,10 @@ impl World {
         match *event {
             Event::Arrive(client) => {
                 let (client, need) = (clients[client], Need { bytes: MIB, is_long: false });
-                self.searches.insert(new_id, Search { client, need, is_under_way: false });
+                self.searches.insert(
+                    new_id,
+                    Search { client, need, is_under_way: false, was_displaced: false },
+                );
                 self.seating.wait(new_id, client, need);
             }
             Event::Grow(ref index, bytes) => {
@@ -78,11 +82,11 @@ impl World {
             }
             for (&id, search) in self.searches.iter_mut().filter(|(_, it)| it.is_under_way) {
                 let before = self.seating.seated[&id].held;
+                search.was_displaced = self.seating.seated[&id].must_leave;
                 let ruling = self.seating.ask(id, search.need);
                 is_at_rest &= ruling == Ruling::GoOn && self.seating.seated[&id].held == before;
                 if ruling == Ruling::GiveWay {
                     search.is_under_way = false;
-                    self.seating.remove(id, search.client);
                     self.seating.wait(id, search.client, search.need);
                 }
                 assert_no_overdraft(&self.seating);
@@ -98,9 +102,11 @@ impl World {
     fn assert_nobody_waits_behind_a_client_over_its_share(&self) {
         let mut lines = BTreeMap::new();
         for search in self.searches.values().filter(|search| !search.is_under_way) {
-            lines.entry((search.client, search.need.is_long)).or_insert(search);
+            let is_long =
+                search.need.is_long || search.need.bytes > self.seating.limit(Tier::Trial).bytes;
+            lines.entry((search.client, is_long)).or_insert(search);
         }
-        for Search { client, need, .. } in lines.into_values() {
+        for Search { client, need, .. } in lines.into_values().filter(|it| !it.was_displaced) {
             let fits = |tier| need.bytes <= self.seating.limit(tier).bytes;
             let tier = match need.is_long {
                 false if fits(Tier::Trial) => Tier::Trial,

@@ -43,16 +43,11 @@ fn a_client_that_was_away_cannot_claim_the_time_that_it_missed() {
 #[test]
 fn work_outside_the_pool_is_charged_and_ends_for_a_client_that_is_ahead_of_one_that_waits() {
     let (pool, [eager, patient]) = pool(0, 1);
-    let brief_work = |effort: &mut dyn Effort| {
-        while effort.allow(0).is_ok() {}
-        Ok(())
-    };
-    assert_eq!(pool.at_once(&eager, Work::Solve, brief_work), Ok(()));
-    assert!(eager.share().totals().busy_seconds.get() > 0.0);
-    assert!(eager.usage().worker_time() > Duration::ZERO);
+    pool.at_once(&eager, Work::Solve, SLICE, |_| ());
+    assert!(eager.share().totals().busy_seconds.get() >= SLICE.as_secs_f64());
+    assert!(eager.usage().worker_time() >= SLICE && !pool.must_queue(&eager));
 
     let waiting = pool.call::<()>(&patient, Work::Other);
     waiting.sender().submit(|_: &mut Turn| Progress::Done);
-    assert_eq!(pool.at_once(&eager, Work::Solve, brief_work), Err(Interrupted));
-    assert_eq!(pool.at_once(&patient, Work::Solve, brief_work), Ok(()));
+    assert!(pool.must_queue(&eager) && !pool.must_queue(&patient));
 }

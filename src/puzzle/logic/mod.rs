@@ -6,12 +6,14 @@ pub(super) mod deadly;
 mod deduction;
 pub(super) mod find;
 mod grid;
+mod harder;
 mod pattern;
 mod technique;
 
-pub(super) use deduction::{Deduction, Finding, harder};
+pub(super) use deduction::{Deduction, Finding};
 pub(crate) use grid::Candidate;
 pub(super) use grid::Grid;
+pub(super) use harder::harder;
 pub(super) use pattern::Pattern;
 pub(crate) use technique::Technique;
 

@@ -2,32 +2,41 @@
 
 use std::ops::Range;
 
+use tonic::Status;
+
 use super::solve::SolveSheet;
 use crate::{
     metrics::{Counts, Work},
     pool::Effort,
     puzzle::{Ending, Explanation, Lesson},
     server::{
+        daemon::Daemon,
         stream::{Caller, Form, Framed, Reply, Sheet},
-        transport::{Failure, frame},
+        transport::{Failure, Requests, frame},
     },
     solver::{Budget, Interrupted, List},
     wire::{self, Bounded, invalid, millis, proto},
 };
 
-pub(super) async fn explain(
-    caller: Caller,
+pub(super) async fn explain(caller: Caller, requests: Requests) -> Result<Reply, Failure> {
+    let sheet = caller.check(requests, check).await?;
+    let options = sheet.solving.settings.options;
+    caller.one(sheet, options, 0).await
+}
+
+fn check(
+    daemon: &Daemon,
     Bounded(request): Bounded<proto::ExplainRequest>,
-) -> Result<Reply, Failure> {
+) -> Result<ExplainSheet, Status> {
     let timeout_ms = request.timeout_ms;
     let options = proto::SolveOptions { timeout_ms, ..Default::default() };
-    let settings = caller.daemon.settings(Some(options)).map_err(|_| {
-        let cap = millis(caller.daemon.limits.max_timeout);
+    let settings = daemon.settings(Some(options)).map_err(|_| {
+        let cap = millis(daemon.limits.max_timeout);
         invalid("timeout_ms", format!("{timeout_ms} is over the cap of {cap}"))
     })?;
-    let solving = SolveSheet::of_one(&caller.daemon, request.board.as_ref(), settings)?;
+    let solving = SolveSheet::of_one(daemon, request.board.as_ref(), settings)?;
     let lesson = wire::lesson(solving.boards.get(0), request)?;
-    caller.one(ExplainSheet { solving, lesson, explanation: None }, settings.options, 0).await
+    Ok(ExplainSheet { solving, lesson, explanation: None })
 }
 
 struct ExplainSheet {
@@ -64,6 +73,10 @@ impl Sheet for ExplainSheet {
         let ran_out = explanation.ending == Some(Ending::LimitReached);
         self.explanation = Some(explanation);
         Ok(if ran_out { vec![Work::Explain] } else { Vec::new() })
+    }
+
+    fn id(&self, row: usize) -> &str {
+        self.solving.id(row)
     }
 
     fn concludes_quickly(&self) -> bool {

@@ -1,4 +1,4 @@
-//! The Generate stream. Each response is one chunk of the seed's sequence.
+//! GenerateMany, and the Generate stream. Each of its responses is one chunk of the seed's sequence.
 
 use std::{
     ops::Range,
@@ -10,28 +10,28 @@ use crate::{
     metrics::{Counts, Work},
     puzzle::{self, Recipe},
     server::{
-        stream::{Caller, Next, Operation, Outlet, Replies, Size},
+        daemon::Daemon,
+        stream::{Caller, Next, Operation, Outlet, Replies, Reply, Size},
         transport::{Failure, Requests, frame},
     },
     solver::{Budget, Interrupted, Solver},
-    wire,
+    wire::{self, proto},
 };
 
 /// Enough that a worker has another chunk while an earlier one holds up the stream.
 const CHUNKS_PER_WORKER: usize = 3;
 
 pub(super) async fn generate(caller: Caller, requests: Requests) -> Result<Replies, Failure> {
-    let (recipe, indices) = wire::recipe(requests.only().await?)?;
-    let workers = caller.daemon.pool.workers();
-    let share = (indices.end - indices.start).div_ceil(workers as u64);
-    let generation = Generation {
-        solver: caller.daemon.solver,
-        unstarted: indices,
-        chunk_size: largest_chunk(&recipe).min(share),
-        recipe,
-        most_chunks: CHUNKS_PER_WORKER * workers,
-    };
+    let generation = Generation::new(&caller.daemon, requests.only().await?)?;
     Ok(caller.stream(generation))
+}
+
+pub(super) async fn generate_many(caller: Caller, requests: Requests) -> Result<Reply, Failure> {
+    let proto::GenerateManyRequest { request } = requests.only().await?;
+    let generation = Generation::new(&caller.daemon, request.unwrap_or_default())?;
+    let Range { start, end } = generation.unstarted;
+    let shape = generation.recipe.shape;
+    caller.make_many(generation, end - start, shape, "Generate").await
 }
 
 struct Generation {
@@ -41,6 +41,21 @@ struct Generation {
     unstarted: Range<u64>,
     chunk_size: u64,
     most_chunks: usize,
+}
+
+impl Generation {
+    fn new(daemon: &Daemon, request: proto::GenerateRequest) -> Result<Self, Failure> {
+        let (recipe, indices) = wire::recipe(request)?;
+        let workers = daemon.pool.workers();
+        let share = (indices.end - indices.start).div_ceil(workers as u64);
+        Ok(Self {
+            solver: daemon.solver,
+            unstarted: indices,
+            chunk_size: largest_chunk(&recipe).min(share),
+            recipe,
+            most_chunks: CHUNKS_PER_WORKER * workers,
+        })
+    }
 }
 
 impl Operation for Generation {

@@ -17,8 +17,8 @@ use crate::{
     wire::proto::sudoku_service_server::SERVICE_NAME,
 };
 
-pub(super) async fn check(caller: Caller, request: HealthCheckRequest) -> Result<Reply, Failure> {
-    match health(&caller.daemon, &request) {
+pub(super) async fn check(caller: Caller, requests: Requests) -> Result<Reply, Failure> {
+    match health(&caller.daemon, &requests.only().await?) {
         ServingStatus::ServiceUnknown => {
             Err(Status::not_found("the daemon has no such service").into())
         }

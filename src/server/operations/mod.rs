@@ -9,12 +9,11 @@ mod status;
 mod validate;
 
 use futures_util::{FutureExt, StreamExt, future::BoxFuture, stream};
-use prost::Message;
 
 use super::{
     policy::Kind,
     stream::{Caller, Replies, Reply},
-    transport::{Failure, Requests},
+    transport::{Failure, Requests, SizeLimit},
 };
 use crate::{metrics::Method, wire::proto::sudoku_service_server::SERVICE_NAME};
 
@@ -25,7 +24,13 @@ pub(super) struct Route {
     pub method: Method,
     pub kind: Kind,
     pub handler: Handler,
+    /// For a call that takes many boards, the stream that takes more.
+    stream: Option<&'static str>,
 }
+
+/// The largest request for one board, and for many. A 25x25 board with pencilmarks needs 4 KiB.
+const MAX_SMALL_REQUEST_BYTES: usize = 64 << 10;
+const MAX_MANY_REQUEST_BYTES: usize = 1 << 20;
 
 const UNARY: &str = "unary";
 const SERVER_STREAM: &str = "server_stream";
@@ -36,14 +41,17 @@ const REFLECTION: &str = "grpc.reflection.v1.ServerReflection";
 const OLD_REFLECTION: &str = "grpc.reflection.v1alpha.ServerReflection";
 
 pub(super) static ROUTES: &[Route] = &[
-    own("Solve", UNARY, Kind::Unary, |c, r| unary(c, r, solve::solve)),
-    own("Validate", UNARY, Kind::Unary, |c, r| unary(c, r, validate::validate)),
-    own("Explain", UNARY, Kind::Unary, |c, r| unary(c, r, explain::explain)),
+    own("Solve", UNARY, Kind::Unary, |c, r| unary(solve::solve(c, r))),
+    own("Validate", UNARY, Kind::Unary, |c, r| unary(validate::validate(c, r))),
+    own("Explain", UNARY, Kind::Unary, |c, r| unary(explain::explain(c, r))),
+    many("SolveMany", solve::STREAM, |c, r| unary(solve::solve_many(c, r))),
+    many("ValidateMany", validate::STREAM, |c, r| unary(validate::validate_many(c, r))),
+    own("GenerateMany", UNARY, Kind::Unary, |c, r| unary(generate::generate_many(c, r))),
     own("SolveBatch", BIDI_STREAM, Kind::Stream, |c, r| solve::solve_batch(c, r).boxed()),
     own("ValidateBatch", BIDI_STREAM, Kind::Stream, |c, r| validate::validate_batch(c, r).boxed()),
     own("Generate", SERVER_STREAM, Kind::Stream, |c, r| generate::generate(c, r).boxed()),
-    own("GetStatus", UNARY, Kind::Probe, |c, r| unary(c, r, status::get_status)),
-    route(HEALTH, "Check", UNARY, Kind::Probe, |c, r| unary(c, r, health::check)),
+    own("GetStatus", UNARY, Kind::Probe, |c, r| unary(status::get_status(c, r))),
+    route(HEALTH, "Check", UNARY, Kind::Probe, |c, r| unary(health::check(c, r))),
     route(HEALTH, "Watch", SERVER_STREAM, Kind::Watch, |c, r| health::watch(c, r).boxed()),
     route(REFLECTION, "ServerReflectionInfo", BIDI_STREAM, Kind::Watch, reflection::describe),
     route(OLD_REFLECTION, "ServerReflectionInfo", BIDI_STREAM, Kind::Watch, reflection::describe),
@@ -56,28 +64,39 @@ const fn route(
     kind: Kind,
     handler: Handler,
 ) -> Route {
-    Route { method: Method { kind: shape, service, name }, kind, handler }
+    Route { method: Method { kind: shape, service, name }, kind, handler, stream: None }
 }
 
 const fn own(name: &'static str, shape: &'static str, kind: Kind, handler: Handler) -> Route {
     route(SERVICE_NAME, name, shape, kind, handler)
 }
 
-fn unary<R: Message + Default + 'static, F: Future<Output = Result<Reply, Failure>> + Send>(
-    caller: Caller,
-    requests: Requests,
-    method: impl FnOnce(Caller, R) -> F + Send + 'static,
+const fn many(name: &'static str, stream: &'static str, handler: Handler) -> Route {
+    Route { stream: Some(stream), ..own(name, UNARY, Kind::Unary, handler) }
+}
+
+fn unary(
+    method: impl Future<Output = Result<Reply, Failure>> + Send + 'static,
 ) -> BoxFuture<'static, Result<Replies, Failure>> {
-    Box::pin(async {
-        let request = requests.only().await?;
-        Ok(stream::iter([Ok(method(caller, request).await?)]).boxed())
-    })
+    method.map(|reply| Ok(stream::iter([Ok(reply?)]).boxed())).boxed()
 }
 
 impl Route {
     pub fn find(path: &str) -> Option<&'static Self> {
         let wanted = path.strip_prefix('/')?.split_once('/')?;
         ROUTES.iter().find(|route| (route.method.service, route.method.name) == wanted)
+    }
+
+    /// `max_message_bytes` is the operator's limit on a batch's requests.
+    pub fn size_limit(&self, max_message_bytes: usize) -> SizeLimit {
+        let bytes = if self.stream.is_some() {
+            max_message_bytes.min(MAX_MANY_REQUEST_BYTES)
+        } else if self.kind == Kind::Stream && self.is_two_way() {
+            max_message_bytes
+        } else {
+            MAX_SMALL_REQUEST_BYTES
+        };
+        SizeLimit { method: self.method.name, bytes, stream: self.stream }
     }
 
     pub fn is_own(&self) -> bool {
@@ -100,6 +119,7 @@ impl Route {
 
 #[cfg(test)]
 mod tests {
+    use prost::Message;
     use prost_types::FileDescriptorSet;
 
     use super::*;

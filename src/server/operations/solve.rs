@@ -1,6 +1,6 @@
-//! The Solve call and the SolveBatch stream.
+//! Solve, SolveMany and the SolveBatch stream.
 
-use std::{ops::Range, sync::Arc};
+use std::{collections::BTreeMap, ops::Range, sync::Arc, time::Duration};
 
 use prost::{DecodeError, Message};
 use tonic::Status;
@@ -9,23 +9,32 @@ use crate::{
     board::Boards,
     metrics::{Counts, Work},
     pool::Effort,
-    puzzle::{Notes, Results, Survey},
+    puzzle::{Notes, Question, Results, Survey},
     server::{
         daemon::Daemon,
-        stream::{Batch, Caller, Form, Framed, Items, Reader, Replies, Reply, Sheet},
+        stream::{
+            Batch, BatchSettings, Caller, Form, Framed, Items, Reader, Replies, Reply, Sheet,
+        },
         transport::{Failure, Requests},
     },
     solver::{AnswerColumns, Budget, Interrupted, List, Options, Solver},
     wire::{Bounded, Checked, Packed, Settings, SolveRows, proto},
 };
 
-pub(super) async fn solve(
-    caller: Caller,
-    Bounded(request): Bounded<proto::SolveRequest>,
-) -> Result<Reply, Failure> {
-    let settings = caller.daemon.settings(request.options)?;
-    let sheet = SolveSheet::of_one(&caller.daemon, request.board.as_ref(), settings)?;
-    caller.one(sheet, settings.options, settings.extra_grids).await
+pub(super) const STREAM: &str = "SolveBatch";
+
+pub(super) async fn solve(caller: Caller, requests: Requests) -> Result<Reply, Failure> {
+    let check = |daemon: &Daemon, Bounded(request): Bounded<proto::SolveRequest>| {
+        SolveSheet::of_one(daemon, request.board.as_ref(), daemon.settings(request.options)?)
+    };
+    let sheet = caller.check(requests, check).await?;
+    let Settings { options, extra_grids, .. } = sheet.settings;
+    caller.one(sheet, options, extra_grids).await
+}
+
+pub(super) async fn solve_many(caller: Caller, requests: Requests) -> Result<Reply, Failure> {
+    let reader = ManyReader(Arc::clone(&caller.daemon));
+    caller.many(requests, reader, STREAM).await
 }
 
 pub(super) async fn solve_batch(caller: Caller, requests: Requests) -> Result<Replies, Failure> {
@@ -45,7 +54,6 @@ struct SolveReader {
 impl Reader for SolveReader {
     type Request = proto::SolveBatchRequest;
     type Settings = Settings;
-    type Sheet = SolveSheet;
 
     fn accept(&mut self, head: Self::Request) -> Result<(Settings, Option<Packed>), Status> {
         self.unordered.get_or_insert(head.unordered);
@@ -55,19 +63,34 @@ impl Reader for SolveReader {
         Ok((self.settings, head.packed.map(Packed::new).transpose()?))
     }
 
-    fn extra_grids(settings: &Settings) -> usize {
-        settings.extra_grids
+    fn is_unordered(&self) -> bool {
+        self.unordered == Some(true)
+    }
+}
+
+struct ManyReader(Arc<Daemon>);
+
+impl Reader for ManyReader {
+    type Request = proto::SolveManyRequest;
+    type Settings = Settings;
+
+    fn accept(&mut self, head: Self::Request) -> Result<(Settings, Option<Packed>), Status> {
+        Ok((self.0.settings(head.options)?, None))
+    }
+}
+
+impl BatchSettings for Settings {
+    type Sheet = SolveSheet;
+
+    fn extra_grids(&self) -> usize {
+        self.extra_grids
     }
 
-    fn solving(settings: &Settings, _: &Items) -> Option<Options> {
-        Some(settings.options)
+    fn solving(&self, _: &Items) -> Option<Options> {
+        Some(self.options)
     }
 
-    fn check(
-        daemon: &Daemon,
-        settings: &Settings,
-        items: &Items,
-    ) -> (SolveSheet, Result<(), DecodeError>) {
+    fn check(&self, daemon: &Daemon, items: &Items) -> (SolveSheet, Result<(), DecodeError>) {
         let (mut checked, mut decoded) = (Checked::default(), Ok(()));
         match items {
             Items::Messages(messages) => {
@@ -79,21 +102,19 @@ impl Reader for SolveReader {
             }
             Items::Packed(_, runs) => runs.iter().for_each(|run| checked.push_packed(run)),
         }
-        (SolveSheet::new(daemon, checked, *settings), decoded)
-    }
-
-    fn is_unordered(&self) -> bool {
-        self.unordered == Some(true)
+        (SolveSheet::new(daemon, checked, *self), decoded)
     }
 }
 
-pub(super) struct SolveSheet {
+pub(in crate::server) struct SolveSheet {
     pub boards: Boards,
     pub results: Results,
     pub settings: Settings,
     solver: Solver,
     /// The rows that are not boards, in rising order.
     malformed: Vec<usize>,
+    /// For the rows on which a question took longer than solving did, the one that took longest.
+    slowest: BTreeMap<usize, Question>,
 }
 
 impl SolveSheet {
@@ -118,7 +139,14 @@ impl SolveSheet {
         let results =
             Results { answers: AnswerColumns::for_boards(&boards), notes: notes.collect(), ids };
         let malformed = malformed.into_keys().collect();
-        Self { boards, results, settings, solver: daemon.solver, malformed }
+        Self {
+            boards,
+            results,
+            settings,
+            solver: daemon.solver,
+            malformed,
+            slowest: BTreeMap::new(),
+        }
     }
 }
 
@@ -151,13 +179,18 @@ impl Sheet for SolveSheet {
         let (board, answers) = (self.boards.get(row), &self.results.answers);
         let Settings { options, questions, .. } = &self.settings;
         let mut survey = Survey::new(&self.solver, board, answers, row, options);
-        let mut ran_out = Vec::new();
+        let (mut ran_out, mut longest) =
+            (Vec::new(), Duration::from_nanos(answers.solve_nanos[row]));
         for question in questions.asked() {
-            let work = Work::Question(question);
-            effort.work_on(work);
-            if survey.answer(question, &mut Budget::new(effort))?.is_some() {
-                ran_out.push(work);
+            effort.work_on(Work::Question(question));
+            let before = effort.worked();
+            let answered = survey.answer(question, &mut Budget::new(effort));
+            let time = effort.worked().saturating_sub(before);
+            if time > longest {
+                longest = time;
+                self.slowest.insert(row, question);
             }
+            ran_out.extend(answered?.map(|_| Work::Question(question)));
         }
         let (findings, remarks) = survey.finish();
         let mut notes = Notes { findings, ..Notes::of_answer(board, answers, row, options) };
@@ -166,13 +199,21 @@ impl Sheet for SolveSheet {
         Ok(ran_out)
     }
 
+    fn id(&self, row: usize) -> &str {
+        self.results.get(row).id
+    }
+
+    fn main_work(&self, row: usize) -> Work {
+        self.slowest.get(&row).copied().map_or(Self::WORK, Work::Question)
+    }
+
     fn concludes_quickly(&self) -> bool {
         self.settings.questions.is_empty()
     }
 
     fn only(&self, row: usize) -> Self {
         let (boards, results) = (self.boards.only(row), self.results.only(row));
-        Self { boards, results, malformed: Vec::new(), ..*self }
+        Self { boards, results, malformed: Vec::new(), slowest: BTreeMap::new(), ..*self }
     }
 
     fn respond(

@@ -6,17 +6,15 @@ use crate::{
     server::{
         daemon::Daemon,
         stream::{Caller, Reply},
-        transport::Failure,
+        transport::{Failure, Requests},
     },
     wire::{self, Capabilities, millis, proto},
 };
 
 const MAX_CLIENTS: usize = 32;
 
-pub(super) async fn get_status(
-    caller: Caller,
-    _: proto::GetStatusRequest,
-) -> Result<Reply, Failure> {
+pub(super) async fn get_status(caller: Caller, requests: Requests) -> Result<Reply, Failure> {
+    let proto::GetStatusRequest {} = requests.only().await?;
     Ok(Reply::of(&status(&caller.daemon)))
 }
 

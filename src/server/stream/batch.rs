@@ -11,9 +11,10 @@ use std::{
 use super::{
     caller::Caller,
     chunk::Terms,
-    intake::{Cut, Intake, Items, Reader},
+    intake::{Cut, Intake},
     outlet::Outlet,
     pipeline::{Next, Operation, Size},
+    reader::{BatchSettings, Items, Reader},
     sheet::Sheet,
     solving::{Solving, Supplied, Supply},
 };
@@ -40,24 +41,25 @@ struct Backlog<S> {
 
 impl<R: Reader> Batch<R> {
     pub fn new(caller: &Caller, requests: Requests, reader: R) -> Self {
+        Self::of(Intake::new(caller, requests, reader))
+    }
+
+    pub(super) fn of(intake: Intake<R>) -> Self {
         let backlog = Backlog { chunks: VecDeque::new(), new_tasks: 0, overhead: Duration::ZERO };
-        Self {
-            intake: Intake::new(caller, requests, reader),
-            backlog: Arc::new(Mutex::new(backlog)),
-        }
+        Self { intake, backlog: Arc::new(Mutex::new(backlog)) }
     }
 }
 
 impl<R: Reader> Operation for Batch<R> {
     type Chunk = Cut<R::Settings>;
 
-    const WORK: Work = R::Sheet::WORK;
+    const WORK: Work = <R::Settings as BatchSettings>::Sheet::WORK;
 
     fn poll_chunk(&mut self, cx: &mut Context<'_>, in_flight: usize) -> Poll<Next<Self::Chunk>> {
         let Some(cut) = ready!(self.intake.poll_cut(cx, in_flight))? else {
             return Poll::Ready(Ok(None));
         };
-        let workspace = R::solving(&cut.settings, &cut.items).map_or(0, |options| {
+        let workspace = cut.settings.solving(&cut.items).map_or(0, |options| {
             let for_rules = most_rule_bytes::<R>(&cut.items).map_or(0, memory::variant);
             memory::run(cut.boards, cut.most_cells, &options) + for_rules
         });
@@ -74,7 +76,7 @@ impl<R: Reader> Operation for Batch<R> {
         backlog.new_tasks += 1;
         drop(backlog);
         let (backlog, unordered) = (Arc::clone(&self.backlog), self.is_unordered());
-        pool.submit(Solving::new(FromBacklog::<R> { backlog, unordered, settings: None }));
+        pool.submit(Solving::new(FromBacklog { backlog, unordered, settings: None }));
     }
 
     fn is_unordered(&self) -> bool {
@@ -96,17 +98,17 @@ fn most_rule_bytes<R: Reader>(items: &Items) -> Option<usize> {
 }
 
 /// One task's way to the backlog.
-struct FromBacklog<R: Reader> {
-    backlog: Arc<Mutex<Backlog<R::Settings>>>,
+struct FromBacklog<S> {
+    backlog: Arc<Mutex<Backlog<S>>>,
     unordered: bool,
     /// Those of its first chunk.
-    settings: Option<R::Settings>,
+    settings: Option<S>,
 }
 
-impl<R: Reader> Supply for FromBacklog<R> {
-    type Sheet = R::Sheet;
+impl<S: BatchSettings> Supply for FromBacklog<S> {
+    type Sheet = S::Sheet;
 
-    fn next(&mut self) -> Option<Supplied<R::Sheet>> {
+    fn next(&mut self) -> Option<Supplied<S::Sheet>> {
         let mut backlog = lock(&self.backlog);
         match &self.settings {
             None => backlog.new_tasks -= 1,
@@ -116,11 +118,11 @@ impl<R: Reader> Supply for FromBacklog<R> {
         }
         let (Cut { settings, items, .. }, outlet) = backlog.chunks.pop_front()?;
         drop(backlog);
-        let (sheet, decoded) = R::check(&outlet.caller.daemon, &settings, &items);
+        let (sheet, decoded) = settings.check(&outlet.caller.daemon, &items);
         if let Err(error) = decoded {
             outlet.fail(sheet.rows(), wire::undecodable(error));
         }
-        let options = R::solving(&settings, &items).unwrap_or(Options::DEFAULT);
+        let options = settings.solving(&items).unwrap_or(Options::DEFAULT);
         self.settings = Some(settings);
         let terms = Terms { options, form: items.form(), unordered: self.unordered };
         Some(Supplied { sheet, terms, outlet })

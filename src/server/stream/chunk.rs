@@ -10,12 +10,13 @@ use std::{
 
 use super::{
     caller::Caller,
-    form::{Form, Framed},
+    form::Form,
     outlet::Outlet,
+    respond::{log_if_slow, send},
     sheet::Sheet,
 };
 use crate::{
-    metrics::{Counts, Work},
+    metrics::Work,
     pool::{Effort, Progress, Stage, Turn},
     solver::{Budget, Interrupted, List, Options, Run, SlowBoard},
 };
@@ -180,8 +181,13 @@ impl<S: Sheet> Chunk<S> {
             outlet.caller.account.charge(Stage::Boards, slow.as_ref().map_or(0, SlowBoard::bytes));
         self.outlet.pool.set_aside(move |effort| {
             let _counted_until_the_end = &waiting;
-            finish(&mut sheet, 0, &mut slow, &options, &outlet.caller, effort)?;
-            set_time(&mut sheet, 0, nanos + effort.worked().as_nanos() as u64);
+            let finished = finish(&mut sheet, 0, &mut slow, &options, &outlet.caller, effort);
+            let time = Duration::from_nanos(nanos) + effort.worked();
+            if finished.is_err() && outlet.pool.is_cancelled() {
+                log_if_slow(&mut sheet, 0, outlet.first + row as u64, time, true, &outlet.caller);
+            }
+            finished?;
+            set_time(&mut sheet, 0, time.as_nanos() as u64);
             send(&mut sheet, 0..1, form, &outlet, row);
             Ok(())
         });
@@ -217,7 +223,7 @@ fn nanos_so_far(sheet: &mut impl Sheet, row: usize, slow: Option<&SlowBoard>) ->
 }
 
 /// Gives a row that took a search all the time that it has had.
-pub(super) fn set_time(sheet: &mut impl Sheet, row: usize, nanos: u64) {
+fn set_time(sheet: &mut impl Sheet, row: usize, nanos: u64) {
     let answers = sheet.list().answers;
     if answers.searches.get(row).is_some_and(Option::is_some) {
         answers.solve_nanos[row] = nanos;
@@ -232,38 +238,4 @@ fn share_out(sheet: &mut impl Sheet, rows: Range<usize>, overhead: &mut Duration
     if answers.len() > 0 {
         answers.add_time(rows, each.as_nanos() as u64);
     }
-}
-
-/// Sends one response for the first of these rows, which is at `offset` in its chunk. Gives the
-/// rows that it held.
-fn send<S: Sheet>(
-    sheet: &mut S,
-    rows: Range<usize>,
-    form: Form,
-    outlet: &Outlet,
-    offset: usize,
-) -> Range<usize> {
-    let index = outlet.first + offset as u64;
-    let (Framed { bytes, rows }, counts) = respond(sheet, rows, form, index, &outlet.caller);
-    outlet.send(offset, rows.len(), bytes, counts);
-    rows
-}
-
-/// One response for the first of these rows, and what it counts for.
-pub(super) fn respond<S: Sheet>(
-    sheet: &mut S,
-    rows: Range<usize>,
-    form: Form,
-    index: u64,
-    caller: &Caller,
-) -> (Framed, Counts) {
-    let mut counts = Counts::default();
-    let framed = sheet.respond(form, rows, index, &mut counts);
-    let List { boards, answers } = sheet.list();
-    if answers.len() > 0 {
-        counts.answered(boards, answers, framed.rows.clone());
-        let ran_out = answers.limits[framed.rows.clone()].iter().filter(|limit| limit.is_some());
-        caller.daemon.metrics.pool.work.reach_limits(S::WORK, ran_out.count());
-    }
-    (framed, counts)
 }

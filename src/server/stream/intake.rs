@@ -10,19 +10,17 @@ use futures_util::{
     StreamExt,
     stream::{self, BoxStream},
 };
-use prost::DecodeError;
-use tonic::Status;
 
-use super::{caller::Caller, form::Form, opening::Opened, sheet::Sheet};
+use super::{
+    caller::Caller,
+    opening::Opened,
+    reader::{BatchSettings, Items, Reader},
+};
 use crate::{
     board::Shape,
     pool::{Admission, Reservation},
-    server::{
-        daemon::Daemon,
-        transport::{Failure, Requests},
-    },
-    solver::Options,
-    wire::{BatchRequest, Packed, invalid},
+    server::transport::{Failure, Requests},
+    wire::{Packed, invalid},
 };
 
 /// The least weight worth a chunk of its own when a request is spread over idle workers.
@@ -37,51 +35,6 @@ const MESSAGE_BYTES_PER_UNIT: usize = 128;
 
 /// A board and its result take about as much memory as this many copies of its cells.
 const COPIES_PER_BOARD: usize = 4;
-
-/// What an operation makes of the fields of its requests, the messages for boards aside.
-pub(in crate::server) trait Reader: Send + Unpin + 'static {
-    type Request: BatchRequest;
-    /// What holds for all the boards of a request.
-    type Settings: Clone + PartialEq + Send + Unpin;
-    type Sheet: Sheet;
-
-    /// Checks the next request, and gives its settings and its packed boards.
-    fn accept(&mut self, head: Self::Request) -> Result<(Self::Settings, Option<Packed>), Status>;
-
-    /// The grids that a board's result may have beyond its first.
-    fn extra_grids(settings: &Self::Settings) -> usize;
-
-    /// How boards are solved, if any of these may be.
-    fn solving(settings: &Self::Settings, items: &Items) -> Option<Options>;
-
-    /// Checks a chunk's boards, on a worker. The sheet ends before a message that cannot be decoded.
-    fn check(
-        daemon: &Daemon,
-        settings: &Self::Settings,
-        items: &Items,
-    ) -> (Self::Sheet, Result<(), DecodeError>);
-
-    /// Whether replies may go as they come.
-    fn is_unordered(&self) -> bool {
-        false
-    }
-}
-
-/// Boards as they came, which is also the form of their results.
-pub(crate) enum Items {
-    Messages(Vec<Bytes>),
-    /// Runs of boards of one shape.
-    Packed(Shape, Vec<Packed>),
-}
-
-impl Items {
-    pub(super) fn form(&self) -> Form {
-        match self {
-            Self::Messages(_) => Form::Messages,
-            Self::Packed(shape, _) => Form::Packed(*shape),
-        }
-    }
-}
 
 /// Consecutive boards that have their form and settings in common. Nothing of them is checked yet.
 pub(crate) struct Cut<S> {
@@ -119,6 +72,19 @@ impl<R: Reader> Intake<R> {
         Self { reader, requests: opened.boxed(), unread: None, end: None, workers }
     }
 
+    /// The boards of one request, which has been accepted with these settings.
+    pub fn of_one(
+        caller: &Caller,
+        reader: R,
+        settings: R::Settings,
+        items: Vec<Bytes>,
+        memory: Reservation,
+    ) -> Self {
+        let unread = Some((settings, Unread::Messages(items.into_iter(), memory)));
+        let workers = caller.daemon.pool.workers();
+        Self { reader, requests: stream::empty().boxed(), unread, end: Some(Ok(())), workers }
+    }
+
     /// The next chunk of the boards that have arrived, or none at the end. It never waits to fill a
     /// chunk, and leaves a share for each worker that the chunks `in_flight` do not occupy.
     pub fn poll_cut(
@@ -131,7 +97,7 @@ impl<R: Reader> Intake<R> {
         for requests_left in (0..REQUESTS_PER_POLL).rev() {
             if let Some((settings, unread)) = &mut self.unread {
                 let cut = cut.get_or_insert_with(|| Cut::new(settings.clone(), unread));
-                let extra_grids = R::extra_grids(settings);
+                let extra_grids = settings.extra_grids();
                 if cut.settings != *settings || !cut.take(unread, extra_grids, idle_workers) {
                     break;
                 }

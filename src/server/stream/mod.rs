@@ -13,12 +13,17 @@ mod batch;
 mod caller;
 mod chunk;
 mod form;
+mod gathering;
 mod intake;
+mod many;
+mod moment;
 mod opening;
 mod order;
 mod outlet;
 mod pipeline;
+mod reader;
 mod reply;
+mod respond;
 mod sheet;
 mod solving;
 mod unary;
@@ -29,9 +34,9 @@ pub(super) use self::{
     batch::Batch,
     caller::Caller,
     form::{Form, Framed},
-    intake::{Items, Reader},
     outlet::Outlet,
     pipeline::{Next, Operation, Size},
+    reader::{BatchSettings, Items, Reader},
     reply::{Replies, Reply},
     sheet::Sheet,
 };

@@ -1,7 +1,10 @@
 //! Unpacks a batch's requests and finds their boards. Whatever takes more than a moment is done on
 //! the pool, in the client's own time, so that one client's large requests hold up no other's.
 
+use std::sync::Arc;
+
 use bytes::Bytes;
+use prost::Message;
 use tokio::task::coop::consume_budget;
 use tonic::Status;
 
@@ -9,12 +12,19 @@ use super::caller::Caller;
 use crate::{
     metrics::{Rejection, Work},
     pool::{Progress, Reservation, Stage, Turn},
-    server::transport::{Failure, Received, Unpacker},
-    wire::{BatchRequest, Envelope, Unreadable},
+    server::{
+        daemon::Daemon,
+        transport::{Failure, Received, Requests, Unpacker},
+    },
+    wire::{BatchRequest, Envelope, Unreadable, undecodable},
 };
 
 /// A compressed request is unpacked on the spot if it comes to no more than this: any one board.
 const MOMENT_BYTES: usize = 4 << 10;
+
+/// A request for one board is checked on the spot if it has no more bytes than this. Only rules, or
+/// a large board with pencilmarks, take more.
+const MOMENT_REQUEST_BYTES: usize = 2 << 10;
 
 /// The fields that can be read in a moment.
 const MOMENT_FIELDS: usize = 4096;
@@ -50,10 +60,35 @@ impl Caller {
         Ok(Opened { envelope, memory: self.account.charge(Stage::Request, list_bytes) })
     }
 
-    async fn unpack(&self, request: Received) -> Result<Bytes, Failure> {
+    /// Decodes the one request of a call, and has `check` make a value of it.
+    pub async fn check<M: Message + Default + 'static, T: Send + 'static>(
+        &self,
+        requests: Requests,
+        check: fn(&Daemon, M) -> Result<T, Status>,
+    ) -> Result<T, Failure> {
+        let encoded = self.unpack(requests.only_received().await?).await?;
+        if encoded.len() <= MOMENT_REQUEST_BYTES {
+            return Ok(check(&self.daemon, M::decode(encoded).map_err(undecodable)?)?);
+        }
+        let state = (Arc::clone(&self.daemon), encoded, check);
+        let checked = self.finish(
+            state,
+            |_| Ok(true),
+            |(daemon, encoded, check)| check(&daemon, M::decode(encoded).map_err(undecodable)?),
+        );
+        // Boxed, so that a small request's task has no room to keep for it.
+        Ok(Box::pin(checked).await??)
+    }
+
+    /// The contents of a request, which may be compressed.
+    pub async fn unpack(&self, request: Received) -> Result<Bytes, Failure> {
         if request.encoding.is_none() {
             return Ok(request.bytes);
         }
+        Box::pin(self.decompress(request)).await
+    }
+
+    async fn decompress(&self, request: Received) -> Result<Bytes, Failure> {
         consume_budget().await;
         if request.bytes.len() <= MOMENT_BYTES
             && let Some(contents) = request.unpack_within(MOMENT_BYTES)?

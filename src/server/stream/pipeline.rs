@@ -11,7 +11,7 @@ use std::{
 };
 
 use futures_util::{FutureExt, Stream, StreamExt, future::BoxFuture};
-use tokio_util::sync::WaitForCancellationFutureOwned;
+use tokio_util::sync::{CancellationToken, WaitForCancellationFutureOwned};
 
 use super::{
     caller::Caller,
@@ -67,8 +67,18 @@ pub(in crate::server) trait Operation: Send + Unpin + 'static {
 
 impl Caller {
     /// Runs an operation as a stream.
-    pub fn stream<O: Operation>(self, operation: O) -> Replies {
-        let Daemon { admission, pool, draining, .. } = &*self.daemon;
+    pub fn stream(self, operation: impl Operation) -> Replies {
+        let draining = self.daemon.draining.clone();
+        self.stream_until(draining, operation)
+    }
+
+    /// The same, taking in chunks until `draining` is cancelled.
+    pub(super) fn stream_until<O: Operation>(
+        self,
+        draining: CancellationToken,
+        operation: O,
+    ) -> Replies {
+        let Daemon { admission, pool, .. } = &*self.daemon;
         Pipeline {
             operation,
             next: None,
@@ -76,7 +86,7 @@ impl Caller {
             order: Order::default(),
             allowance: admission.allowance(Arc::clone(self.account.share())),
             call: pool.call(&self.account, O::WORK),
-            draining: Box::pin(draining.clone().cancelled_owned()),
+            draining: Box::pin(draining.cancelled_owned()),
             caller: self,
         }
         .boxed()

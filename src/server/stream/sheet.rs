@@ -32,6 +32,14 @@ pub(crate) trait Sheet: Send + Sized + 'static {
     /// Whether concluding any board without rules takes only a few microseconds.
     fn concludes_quickly(&self) -> bool;
 
+    /// The caller's name for a board.
+    fn id(&self, row: usize) -> &str;
+
+    /// What most of a board's time went to.
+    fn main_work(&self, _row: usize) -> Work {
+        Self::WORK
+    }
+
     /// A sheet of just one of these rows.
     fn only(&self, row: usize) -> Self;
 

@@ -11,11 +11,11 @@ use std::{
     task::Poll,
 };
 
-use bytes::{Buf, BytesMut};
 use h2::RecvStream;
 use tonic::Status;
 
 use super::message::{PREFIX_BYTES, cut_short};
+use super::unread::Unread;
 use crate::pool::lock;
 
 /// One task must poll [`Self::fill`], and then the reads. They have no waker of their own.
@@ -25,7 +25,7 @@ pub(crate) struct Inbox(Arc<Mutex<State>>);
 struct State {
     source: RecvStream,
     /// The stream's window bounds this.
-    unread: BytesMut,
+    unread: Unread,
     /// The message that is being read, and the bytes that it lacks.
     message: Vec<u8>,
     missing: usize,
@@ -66,7 +66,8 @@ impl Inbox {
         let drain = poll_fn(|_| {
             let state = &mut *lock(&self.0);
             (state.message, state.missing) = (Vec::new(), 0);
-            state.consume(state.unread.len());
+            let waiting = state.unread.take(usize::MAX).len();
+            state.open_window(waiting);
             Poll::Pending
         });
         tokio::select! {
@@ -80,15 +81,18 @@ impl Inbox {
     pub(super) async fn prefix(&self) -> Result<Option<(u8, usize)>, Status> {
         poll_fn(|_| {
             let state = &mut *lock(&self.0);
-            Poll::Ready(match state.unread.first_chunk::<PREFIX_BYTES>().copied() {
-                Some([flag, length @ ..]) => {
-                    state.consume(PREFIX_BYTES);
-                    Ok(Some((flag, u32::from_be_bytes(length) as usize)))
-                }
-                None if !state.is_complete => return Poll::Pending,
-                None if state.unread.is_empty() => Ok(None),
-                None => Err(cut_short()),
-            })
+            if state.unread.len() >= PREFIX_BYTES {
+                let mut prefix = [0; PREFIX_BYTES];
+                state.unread.read(&mut prefix);
+                state.open_window(PREFIX_BYTES);
+                let [flag, length @ ..] = prefix;
+                return Poll::Ready(Ok(Some((flag, u32::from_be_bytes(length) as usize))));
+            }
+            match (state.is_complete, state.unread.len()) {
+                (false, _) => Poll::Pending,
+                (true, 0) => Poll::Ready(Ok(None)),
+                (true, _) => Poll::Ready(Err(cut_short())),
+            }
         })
         .await
     }
@@ -96,10 +100,11 @@ impl Inbox {
     /// Lets in a message of this length.
     pub(super) fn expect(&self, length: usize) {
         let state = &mut *lock(&self.0);
-        let here = length.min(state.unread.len());
-        (state.message, state.missing) = (Vec::with_capacity(length), length - here);
-        state.message.extend_from_slice(&state.unread[..here]);
-        state.consume(here);
+        state.message = state.unread.take(length);
+        let here = state.message.len();
+        state.missing = length - here;
+        state.message.reserve_exact(state.missing);
+        state.open_window(here);
     }
 
     /// The bytes that the expected message lacks.
@@ -124,16 +129,8 @@ impl State {
         self.message.extend_from_slice(expected);
         self.missing -= expected.len();
         self.open_window(expected.len());
-        self.unread.extend_from_slice(rest);
-    }
-
-    fn consume(&mut self, bytes: usize) {
-        self.unread.advance(bytes);
-        if self.unread.is_empty() {
-            // An idle stream keeps no buffer.
-            self.unread = BytesMut::new();
-        }
-        self.open_window(bytes);
+        self.unread.skip(expected.len());
+        self.unread.push(rest);
     }
 
     fn open_window(&mut self, bytes: usize) {

@@ -61,16 +61,19 @@ pub(crate) enum Encoding {
 pub(crate) struct SizeLimit {
     pub method: &'static str,
     pub bytes: usize,
+    /// The method that takes larger requests, if there is one.
+    pub stream: Option<&'static str>,
 }
 
 impl SizeLimit {
     pub(super) fn check(self, length: usize) -> Result<(), Failure> {
-        let Self { method, bytes } = self;
+        let Self { method, bytes, stream } = self;
         if length <= bytes {
             return Ok(());
         }
+        let advice = stream.map(|stream| format!(": use the {stream} stream")).unwrap_or_default();
         let message = format!(
-            "the request is too large: the limit for {method} (max_message_bytes) is {bytes} bytes"
+            "the request is too large: the limit for {method} (max_message_bytes) is {bytes} bytes{advice}"
         );
         Err(Failure::refused(Rejection::MessageSize, Status::resource_exhausted(message)))
     }

@@ -17,6 +17,7 @@ mod requests;
 mod socket;
 #[cfg(unix)]
 mod unix;
+mod unread;
 
 pub(super) use self::{
     connection::Settings,

@@ -91,15 +91,20 @@ impl Requests {
     }
 
     /// The request of a method that takes just one.
-    pub async fn only<M: Message + Default>(mut self) -> Result<M, Failure> {
+    pub async fn only_received(mut self) -> Result<Received, Failure> {
         let patience = self.patience;
         let only = async {
-            match (self.next_decoded().await?, self.next().await?) {
+            match (self.next().await?, self.next().await?) {
                 (Some(request), None) => Ok(request),
                 _ => Err(Status::unimplemented("this method takes exactly one request").into()),
             }
         };
         timeout(patience, only).await.map_err(|_| never_came(patience))?
+    }
+
+    /// The same, decoded, for a method whose request is small.
+    pub async fn only<M: Message + Default>(self) -> Result<M, Failure> {
+        Ok(M::decode(self.only_received().await?.contents()?).map_err(undecodable)?)
     }
 }
 

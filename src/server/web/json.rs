@@ -35,6 +35,9 @@ const MOMENT_BYTES: usize = 8 << 10;
 const TEXT_PER_BYTE: usize = 16;
 const DECODED_PER_BYTE: usize = 128;
 
+/// The same for a byte of JSON as it is decoded. An empty entry of a list takes most.
+const DECODED_PER_TEXT_BYTE: usize = 32;
+
 /// A parser's error may quote the request, of which this many characters are enough.
 const MAX_CAUSE_CHARS: usize = 200;
 
@@ -83,11 +86,22 @@ impl Json {
 
     /// A request in JSON, as protobuf.
     pub async fn parse(self, request: Received) -> Result<Received, Failure> {
-        let (kind, limit, text) = (self.request, request.limit, request.contents()?);
+        let (kind, limit, text) = (self.request, request.limit, self.caller.unpack(request).await?);
         let encoded = if text.len() <= MOMENT_BYTES {
             parse(kind, &text)?
         } else {
-            self.caller.finish((kind, text), |_| Ok(true), |it| parse(it.0, &it.1)).await??
+            let memory = self
+                .caller
+                .account
+                .reserve(Stage::Boards, text.len() * DECODED_PER_TEXT_BYTE)
+                .await;
+            self.caller
+                .finish(
+                    (kind, text, memory),
+                    |_| Ok(true),
+                    |(kind, text, _memory)| parse(kind, &text),
+                )
+                .await??
         };
         let bytes = self.caller.account.charge(Stage::Unpacked, encoded.len()).cover(encoded);
         Ok(Received { bytes, encoding: None, limit })

@@ -1,9 +1,6 @@
-//! The Validate call and the ValidateBatch stream.
+//! Checked puzzles with their answers, and the judgements on them.
 
 use std::{iter, ops::Range};
-
-use prost::{DecodeError, Message};
-use tonic::Status;
 
 use crate::{
     board::{Board, Boards},
@@ -12,89 +9,17 @@ use crate::{
     puzzle::{Faults, Grade, Judgements, Repeats, Submission},
     server::{
         daemon::Daemon,
-        stream::{Batch, Caller, Form, Framed, Items, Reader, Replies, Reply, Sheet},
-        transport::{Failure, Requests},
+        stream::{Form, Framed, Sheet},
     },
-    solver::{AnswerColumns, Interrupted, List, Options},
-    wire::{Bounded, Checked, Malformed, Packed, ValidateRows, proto},
+    solver::{AnswerColumns, Interrupted, List},
+    wire::{Checked, Malformed, Packed, ValidateRows, proto},
 };
-
-pub(super) async fn validate(
-    caller: Caller,
-    Bounded(request): Bounded<proto::ValidateRequest>,
-) -> Result<Reply, Failure> {
-    let mut entries = Entries::default();
-    entries.push_message(&request, Asks::default());
-    entries.puzzles.require_boards()?;
-    let options = caller.daemon.settings(None)?.options;
-    caller.one(ValidateSheet::new(&caller.daemon, entries), options, 0).await
-}
-
-pub(super) async fn validate_batch(caller: Caller, requests: Requests) -> Result<Replies, Failure> {
-    let reader = ValidateReader { options: caller.daemon.settings(None)?.options };
-    let batch = Batch::new(&caller, requests, reader);
-    Ok(caller.stream(batch))
-}
 
 /// What a caller wants of a validation.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-struct Asks {
-    require_answer: bool,
-    find_mistakes: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct ValidateSettings {
-    asks: Asks,
-    /// For the puzzles that must be solved.
-    options: Options,
-}
-
-struct ValidateReader {
-    options: Options,
-}
-
-impl Reader for ValidateReader {
-    type Request = proto::ValidateBatchRequest;
-    type Settings = ValidateSettings;
-    type Sheet = ValidateSheet;
-
-    fn accept(&mut self, head: Self::Request) -> Result<(Self::Settings, Option<Packed>), Status> {
-        let asks = Asks { require_answer: head.require_answer, find_mistakes: head.find_mistakes };
-        let packed = Packed::with_answers(head.packed, head.packed_answers)?;
-        Ok((ValidateSettings { asks, options: self.options }, packed))
-    }
-
-    fn extra_grids(_: &Self::Settings) -> usize {
-        0
-    }
-
-    fn solving(settings: &Self::Settings, items: &Items) -> Option<Options> {
-        // Each message may ask for its own mistakes.
-        let may_solve = settings.asks.find_mistakes || matches!(items, Items::Messages(_));
-        may_solve.then_some(settings.options)
-    }
-
-    fn check(
-        daemon: &Daemon,
-        settings: &Self::Settings,
-        items: &Items,
-    ) -> (ValidateSheet, Result<(), DecodeError>) {
-        let (mut entries, mut decoded) = (Entries::default(), Ok(()));
-        match items {
-            Items::Messages(messages) => {
-                decoded = messages.iter().try_for_each(|message| {
-                    let Bounded(request) = Message::decode(&message[..])?;
-                    entries.push_message(&request, settings.asks);
-                    Ok(())
-                });
-            }
-            Items::Packed(_, runs) => {
-                runs.iter().for_each(|run| entries.push_packed(run, settings.asks));
-            }
-        }
-        (ValidateSheet::new(daemon, entries), decoded)
-    }
+pub(super) struct Asks {
+    pub require_answer: bool,
+    pub find_mistakes: bool,
 }
 
 /// What comes with a puzzle.
@@ -107,15 +32,15 @@ struct Extras {
 
 /// Checked puzzles, each with what comes with it. A malformed answer makes its puzzle malformed.
 #[derive(Default)]
-struct Entries {
-    puzzles: Checked,
+pub(super) struct Entries {
+    pub puzzles: Checked,
     answers: Checked,
     extras: Vec<Extras>,
 }
 
 impl Entries {
     /// Adds a request, which asks for what `common` does as well.
-    fn push_message(&mut self, request: &proto::ValidateRequest, common: Asks) {
+    pub fn push_message(&mut self, request: &proto::ValidateRequest, common: Asks) {
         let asks = Asks {
             require_answer: request.require_answer || common.require_answer,
             find_mistakes: request.find_mistakes || common.find_mistakes,
@@ -129,7 +54,7 @@ impl Entries {
         self.pair(has_answer, asks);
     }
 
-    fn push_packed(&mut self, run: &Packed, asks: Asks) {
+    pub fn push_packed(&mut self, run: &Packed, asks: Asks) {
         self.puzzles.push_packed(run);
         self.answers.push_cells(&run.answers, run.shape);
         self.pair(!run.answers.is_empty(), asks);
@@ -150,7 +75,7 @@ impl Entries {
     }
 }
 
-struct ValidateSheet {
+pub(super) struct ValidateSheet {
     puzzles: Boards,
     answers: Boards,
     extras: Vec<Extras>,
@@ -161,7 +86,7 @@ struct ValidateSheet {
 }
 
 impl ValidateSheet {
-    fn new(daemon: &Daemon, Entries { puzzles, answers, extras }: Entries) -> Self {
+    pub fn new(daemon: &Daemon, Entries { puzzles, answers, extras }: Entries) -> Self {
         let Checked { boards: puzzles, ids, malformed } = puzzles;
         let solves = extras.iter().any(|extras| extras.asks.find_mistakes);
         let faults =
@@ -239,6 +164,10 @@ impl Sheet for ValidateSheet {
     fn conclude(&mut self, row: usize, _: &mut dyn Effort) -> Result<Vec<Work>, Interrupted> {
         self.judge(row, false);
         Ok(Vec::new())
+    }
+
+    fn id(&self, row: usize) -> &str {
+        self.judgements.get(row).id
     }
 
     fn concludes_quickly(&self) -> bool {
