@@ -29,8 +29,13 @@ async fn when_the_budget_is_spent_streams_wait_and_only_large_unary_calls_are_to
     hog.send([0, 1, 0, 0, 0].as_slice().into()).await;
     eventually("its 16 MiB are reserved", || reserved(&daemon) > f64::from(16 << 20)).await;
 
-    let mut waiting = connection.batch(&messages(&[EASY; 10])).await;
-    waiting.end();
+    // A small request would still find room.
+    let mut waiting = connection.call("SolveBatch", &[]).await;
+    let waiting = tokio::spawn(async move {
+        waiting.send(framed(&packed(&[EASY; 4000], (3, 3))).into()).await;
+        waiting.end();
+        waiting.results().await
+    });
     until_gauge(&daemon, "open_streams", 2.0).await;
     let mut client = daemon.client().await;
     let large = board(&".".repeat(625));
@@ -44,8 +49,8 @@ async fn when_the_budget_is_spent_streams_wait_and_only_large_unary_calls_are_to
     assert_serves(&mut client).await;
 
     hog.cancel();
-    let (results, status) = waiting.results().await;
-    assert_eq!((results.len(), status.ok()), (10, Some(())));
+    let (results, status) = waiting.await.unwrap();
+    assert_eq!((results.len(), status.ok()), (4000, Some(())));
     assert_serves(&mut client).await;
 }
 

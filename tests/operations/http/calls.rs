@@ -301,3 +301,23 @@ async fn the_drain_closes_idle_connections_and_answers_open_calls() {
     working.answer().assert_error(503, "unavailable", "shutting down");
     assert!(daemon.wait().success());
 }
+
+#[test]
+fn a_small_batch_is_one_post_and_may_be_larger_than_a_single_call() {
+    let daemon = start(&[]);
+    let boards = vec![json!({ "cells": EASY }); 1024];
+    let solved = call(&daemon, "SolveMany", &[], &json!({ "boards": boards })).json();
+    assert_eq!(solved["results"].as_array().unwrap().len(), 1024);
+    assert_eq!(solved["results"][1023]["solution"], EASY_SOLUTION);
+
+    let items = json!([{ "board": { "cells": EASY }, "answer": EASY_SOLUTION }]);
+    let judged = call(&daemon, "ValidateMany", &[], &json!({ "items": items })).json();
+    assert_eq!(judged["results"][0]["response"]["valid"], true, "{judged}");
+
+    let made = call(&daemon, "GenerateMany", &[], &json!({})).json();
+    assert_eq!(made["puzzles"].as_array().map(Vec::len), Some(1), "{made}");
+
+    let too_many = vec![json!({ "cells": EASY }); 1025];
+    let refusal = call(&daemon, "SolveMany", &[], &json!({ "boards": too_many }));
+    refusal.assert_error(429, "resource_exhausted", "SolveBatch");
+}
