@@ -1,29 +1,32 @@
-//! What the lanes hand over to learning.
+//! What the lanes have still to search of a board that has stalled them.
 
-use crate::board::digits;
+use std::iter;
+
+use crate::board::{bit, digits};
 
 /// A cell and one of its digits.
-pub(super) type Candidate = (u16, u8);
+type Candidate = (u16, u8);
 
-/// The branches that a lane has not explored, in a form that is small enough to wait in a queue.
+/// The stack of frames that a lane has not explored, in a form that is small enough to wait in a
+/// queue.
 ///
-/// Each frame of a lane's stack narrows the one below it, so the frames are kept as differences, in
-/// which a candidate appears at most twice.
+/// Each frame narrows the one below it, so the frames are kept as differences, in which a candidate
+/// appears at most twice.
 #[derive(Clone)]
 pub(super) struct Branches {
     /// For each cell, the candidates that any frame has.
-    pub root: Vec<u32>,
+    root: Vec<u32>,
     /// One for each frame below the top, from the bottom up.
-    pub forks: Vec<Fork>,
+    forks: Vec<Fork>,
 }
 
 /// The choice between one frame and all those above it.
 #[derive(Clone)]
-pub(super) struct Fork {
+struct Fork {
     /// What a solution in this frame cannot have: the lane's guess.
-    pub only_above: Vec<Candidate>,
+    only_above: Vec<Candidate>,
     /// What a solution in a higher frame cannot have.
-    pub only_here: Vec<Candidate>,
+    only_here: Vec<Candidate>,
 }
 
 impl Branches {
@@ -42,6 +45,42 @@ impl Branches {
         Self { root: above, forks }
     }
 
+    /// The candidates of every cell in each frame, from the bottom of the stack up.
+    pub fn into_frames(self) -> impl Iterator<Item = Vec<u32>> {
+        let (mut above, mut forks) = (Some(self.root), self.forks.into_iter());
+        iter::from_fn(move || {
+            let Some(fork) = forks.next() else { return above.take() };
+            let mut here = above.clone()?;
+            remove(&mut here, &fork.only_above);
+            remove(above.as_mut()?, &fork.only_here);
+            Some(here)
+        })
+    }
+
+    /// If a solution is in no frame, gives a few cells whose digits alone keep it out of them all.
+    pub fn cells_that_exclude(&self, solution: &[u8]) -> Option<Vec<usize>> {
+        let is_outside = |&cell: &usize| self.root[cell] & bit(solution[cell]) == 0;
+        if let Some(cell) = (0..solution.len()).find(is_outside) {
+            return Some(vec![cell]);
+        }
+        let first_held = |candidates: &[Candidate]| {
+            let held =
+                candidates.iter().find(|&&(cell, digit)| solution[usize::from(cell)] == digit);
+            held.map(|&(cell, _)| usize::from(cell))
+        };
+        let mut cells = Vec::new();
+        for fork in &self.forks {
+            cells.push(first_held(&fork.only_above)?);
+            if let Some(cell) = first_held(&fork.only_here) {
+                cells.push(cell);
+                cells.sort_unstable();
+                cells.dedup();
+                return Some(cells);
+            }
+        }
+        None
+    }
+
     pub fn bytes(&self) -> usize {
         let of_fork = |Fork { only_above, only_here }: &Fork| {
             size_of::<Fork>()
@@ -57,4 +96,10 @@ fn missing(from: &[u32], other: &[u32]) -> Vec<Candidate> {
     cells
         .flat_map(|(cell, (from, other))| digits(from & !other).map(move |digit| (cell, digit)))
         .collect()
+}
+
+fn remove(frame: &mut [u32], candidates: &[Candidate]) {
+    for &(cell, digit) in candidates {
+        frame[usize::from(cell)] &= !bit(digit);
+    }
 }

@@ -1,4 +1,4 @@
-//! The one budget of every search that keeps its state on the call stack.
+//! The one budget of every search that may take long.
 //!
 //! A search [checks](Budget::check) its budget at short intervals, and says what memory it is
 //! [holding](Budget::holding). Its [`Host`] may then make it wait, or interrupt it.

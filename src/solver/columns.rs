@@ -141,6 +141,11 @@ impl AnswerColumns {
         }
     }
 
+    /// Replaces a row's time, if it took a search.
+    pub(super) fn set_time(&mut self, row: usize, nanos: u64) {
+        self.solve_nanos[row] = self.searches[row].map_or(0, |_| nanos);
+    }
+
     /// Columns of just one of these rows.
     pub fn only(&self, row: usize) -> Self {
         let cells = self.cells_of(row..row + 1).len();

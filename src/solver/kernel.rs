@@ -1,6 +1,9 @@
 //! What the planes and the lanes have in common: where their boards come from, and where they go.
 
-use std::{collections::VecDeque, time::Duration};
+use std::{
+    collections::{BTreeSet, VecDeque},
+    time::Duration,
+};
 
 use super::{Options, branches::Branches, classic::CELLS, columns::AnswerColumns, tally::Tally};
 use crate::board::{Board, Boards, Shape};
@@ -66,23 +69,34 @@ impl Kind {
     }
 }
 
-/// The dead ends in a row that a board may meet before it moves to clause learning.
+/// How long a turn of each search is, in a [relay](super::relay).
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Patience {
-    pub before_a_solution: u32,
-    pub after_a_solution: u32,
+    /// The dead ends that the lanes may meet with no solution between them.
+    pub dead_ends: u32,
+    /// In the units of [`Learner::work`](super::learning::Learner::work).
+    pub learning_work: u64,
 }
 
 impl Patience {
-    /// Roughly the dead ends that cost as much as learning would.
+    /// The first turns. The search that is usually better on such boards gets about five sixths
+    /// of the time.
     pub fn for_shape(shape: Shape) -> Self {
-        let dead_ends = match shape.side() {
-            ..=9 => 2048,
-            10..=15 => 4096,
-            16 => 16384,
-            _ => 32,
+        let (dead_ends, learning_work) = match shape.side() {
+            ..=9 => (2048, 4000),
+            10..=15 => (4096, 20_000),
+            16 => (16_384, 100_000),
+            _ => (32, 800_000),
         };
-        Self { before_a_solution: dead_ends, after_a_solution: dead_ends }
+        Self { dead_ends, learning_work }
+    }
+
+    /// The turns that follow these.
+    pub fn grown(self) -> Self {
+        Self {
+            dead_ends: self.dead_ends.saturating_add(self.dead_ends / 2),
+            learning_work: self.learning_work.saturating_add(self.learning_work / 2),
+        }
     }
 }
 
@@ -97,16 +111,21 @@ pub(super) struct Queue {
     pub under_way: Vec<UnderWay>,
     /// From the lanes to learning.
     pub stalled: Vec<Stalled>,
+    /// From learning to the lanes, and the solutions of that board which learning has counted.
+    pub returning: Option<Stalled>,
+    pub counted: BTreeSet<Vec<u8>>,
 }
 
 impl Queue {
     pub fn new(options: Options, patience: Patience, fresh: VecDeque<Ticket>) -> Self {
-        let (under_way, stalled) = Default::default();
-        Self { options, patience, fresh, has_planes: false, under_way, stalled }
+        let (under_way, stalled, returning, counted) = Default::default();
+        Self { options, patience, fresh, has_planes: false, under_way, stalled, returning, counted }
     }
 
     pub fn has_work_for_lanes(&self) -> bool {
-        !self.under_way.is_empty() || !(self.has_planes || self.fresh.is_empty())
+        !self.under_way.is_empty()
+            || self.returning.is_some()
+            || !(self.has_planes || self.fresh.is_empty())
     }
 
     #[inline(always)]
@@ -126,11 +145,10 @@ pub(super) struct UnderWay {
     pub put_off: Vec<(usize, u16)>,
 }
 
-/// A board that has taken too long for a run.
+/// A board that has used up the lanes' patience.
+#[derive(Clone)]
 pub(super) struct Stalled {
     pub tally: Tally,
     pub spent: Duration,
-    /// What is left to search, if it has a solution. Until then none can be counted twice, and
-    /// learning does better with the whole puzzle than with the corner that it is stuck in.
-    pub unexplored: Option<Branches>,
+    pub unexplored: Branches,
 }

@@ -1,6 +1,6 @@
 //! The memory that each search holds from its start.
 
-use super::{Algorithm, Options, lanes::branches_ahead};
+use super::{Algorithm, Options, lanes::branches_ahead, learning::Learner};
 use crate::board::{Boards, Rules, Shape};
 
 /// The frames of a recursion as deep as the largest board has cells, and the checks of its rules.
@@ -8,10 +8,9 @@ pub(super) fn backtracking(rules: Option<&Rules>) -> usize {
     (256 << 10) + rules.map_or(0, |rules| variant(rules.bytes()) / 2)
 }
 
-/// Clause learning, before it has learnt much: the rules, whose number goes as the square of the
-/// cells.
-pub(super) fn learning(shape: Shape) -> usize {
-    (1 << 20) + 40 * shape.cells().pow(2)
+/// The lanes with one board, and clause learning before it has learnt anything.
+pub(super) fn relay(shape: Shape, options: &Options) -> usize {
+    run(1, shape.cells(), options) + Learner::first_bytes(shape)
 }
 
 /// The widest planes, with the boards that they have handed over and the lanes have not taken yet.

@@ -26,6 +26,7 @@ pub(crate) mod memory;
 mod options;
 mod outcome;
 mod planes;
+mod relay;
 mod run;
 mod slow;
 mod tally;
@@ -49,7 +50,7 @@ use crate::board::Boards;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Solver {
     instruction_set: InstructionSet,
-    /// Replaces each shape's own patience, so that tests can force the move to learning.
+    /// Replaces each shape's own patience, so that tests can make the turns tiny.
     patience: Option<kernel::Patience>,
 }
 

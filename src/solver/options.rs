@@ -6,7 +6,7 @@ use std::time::Duration;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Algorithm {
-    /// Vector lanes, and clause learning for a board that stalls them.
+    /// Vector lanes, which take turns with clause learning on a board that stalls them.
     #[default]
     Auto,
     /// The textbook recursive search.

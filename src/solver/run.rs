@@ -1,8 +1,8 @@
 //! A list of boards on its way through the searches.
 //!
 //! The work has two kinds. The kernels keep their state explicit, so a [`Run`] advances in short
-//! steps. The other searches keep theirs on the call stack, so a [`SlowBoard`] is finished in one
-//! call, under a [`Budget`](super::Budget).
+//! steps. A board that takes longer becomes a [`SlowBoard`], which is finished in one call, under a
+//! [`Budget`](super::Budget) that accounts for its memory and can make it wait.
 
 use std::{
     collections::{BTreeMap, VecDeque},
@@ -78,9 +78,7 @@ impl Run {
     pub fn advance(&mut self, lists: &mut [List<'_>], slow: &mut Vec<SlowBoard>) -> Duration {
         let mut shared = Duration::ZERO;
         slow.extend(self.to_backtrack.pop_front().map(SlowBoard::to_backtrack));
-        if let Some(stalled) = self.with_rules.advance(&self.options, lists, &mut shared) {
-            slow.push(SlowBoard::with_rules(stalled, self.solver.instruction_set));
-        }
+        slow.extend(self.with_rules.advance(&self.options, lists, &mut shared));
         if self.current.is_none()
             && let Some((kind, fresh)) = self.waiting.pop_first()
         {
@@ -90,7 +88,9 @@ impl Run {
         }
         if let Some(current) = &mut self.current {
             shared += current.advance(&self.solver, lists);
-            slow.extend(current.queue.stalled.drain(..).map(SlowBoard::to_learn));
+            let (set, patience) = (self.solver.instruction_set, current.queue.patience);
+            let to_relay = |stalled| SlowBoard::to_relay(stalled, set, patience);
+            slow.extend(current.queue.stalled.drain(..).map(to_relay));
         }
         self.current.take_if(|current| current.is_done());
         shared

@@ -7,9 +7,10 @@ use super::{
     branches::Branches,
     budget::{Budget, Interrupted},
     columns::AnswerColumns,
-    kernel::{Stalled, Ticket},
-    learning, memory,
+    kernel::{Kind, List, Patience, Stalled, Ticket},
+    memory,
     outcome::Search,
+    relay::Relay,
     tally::{End, Tally, Unwind},
     variant,
 };
@@ -24,7 +25,7 @@ pub(crate) struct SlowBoard {
 
 enum SlowSearch {
     Backtracking,
-    Learning(Option<Branches>),
+    Relay { unexplored: Branches, instruction_set: InstructionSet, patience: Patience },
     Variant(InstructionSet),
 }
 
@@ -34,11 +35,23 @@ impl SlowBoard {
         Self { tally, spent: Duration::ZERO, search: SlowSearch::Backtracking }
     }
 
-    pub(super) fn to_learn(Stalled { tally, spent, unexplored }: Stalled) -> Self {
-        Self { tally, spent, search: SlowSearch::Learning(unexplored) }
+    pub(super) fn to_relay(
+        stalled: Stalled,
+        instruction_set: InstructionSet,
+        patience: Patience,
+    ) -> Self {
+        let Stalled { tally, spent, unexplored } = stalled;
+        Self { tally, spent, search: SlowSearch::Relay { unexplored, instruction_set, patience } }
     }
 
-    pub(super) fn with_rules(Stalled { tally, spent, .. }: Stalled, set: InstructionSet) -> Self {
+    /// A board with rules, which begins again after it has `spent` some time in vain.
+    pub(super) fn with_rules(
+        Ticket { list, board }: Ticket,
+        spent: Duration,
+        set: InstructionSet,
+    ) -> Self {
+        let mut tally = Tally { list, board, ..Tally::default() };
+        tally.stats.solve_nanos = spent.as_nanos() as u64;
         Self { tally, spent, search: SlowSearch::Variant(set) }
     }
 
@@ -66,7 +79,7 @@ impl SlowBoard {
     /// The memory that it holds while it waits.
     pub fn bytes(&self) -> usize {
         match &self.search {
-            SlowSearch::Learning(Some(branches)) => branches.bytes(),
+            SlowSearch::Relay { unexplored, .. } => unexplored.bytes(),
             _ => 0,
         }
     }
@@ -79,32 +92,50 @@ impl SlowBoard {
         budget: &mut Budget<'_>,
         answers: &mut AnswerColumns,
     ) -> Result<(), Interrupted> {
-        let (board, mut tally) = (boards.get(self.row()), self.tally.clone());
-        tally.stats.clue_count = board.clue_count();
-        let (name, bytes) = match self.search {
-            SlowSearch::Backtracking => (Search::Backtracking, memory::backtracking(board.rules)),
-            SlowSearch::Learning(_) => (Search::Learning, memory::learning(board.shape)),
-            SlowSearch::Variant(_) => {
-                (Search::Variant, memory::variant(board.rules.map_or(0, |rules| rules.bytes())))
-            }
-        };
-        let search = |budget: &mut Budget<'_>| match &self.search {
-            _ if board.has_conflict() => Ok(()),
-            SlowSearch::Backtracking => backtracking::search(board, options, &mut tally, budget),
-            SlowSearch::Variant(set) => variant::search(*set, board, options, &mut tally, budget),
-            SlowSearch::Learning(branches) => {
-                learning::search(board, branches.clone(), options, &mut tally, budget)
-            }
+        let (row, board) = (self.row(), boards.get(self.row()));
+        let bytes = match self.search {
+            SlowSearch::Backtracking => memory::backtracking(board.rules),
+            SlowSearch::Relay { .. } => memory::relay(board.shape, options),
+            SlowSearch::Variant(_) => memory::variant(board.rules.map_or(0, |rules| rules.bytes())),
         };
         let allowed = options.timeout.saturating_sub(self.spent);
         let mut left = allowed;
-        let end = match budget.within(&mut left, |budget| budget.holding(bytes, search)) {
+        budget.within(&mut left, |budget| {
+            budget.holding(bytes, |budget| self.answer(List { boards, answers }, options, budget))
+        })?;
+        answers.set_time(row, self.solve_nanos() + (allowed - left).as_nanos() as u64);
+        Ok(())
+    }
+
+    fn answer(
+        &self,
+        list: List<'_>,
+        options: &Options,
+        budget: &mut Budget<'_>,
+    ) -> Result<(), Interrupted> {
+        let (board, mut tally) = (list.boards.get(self.row()), self.tally.clone());
+        tally.stats.clue_count = board.clue_count();
+        let (search, result) = match self.search {
+            // A conflict's answer names no search.
+            _ if board.has_conflict() => (Search::Backtracking, Ok(())),
+            SlowSearch::Backtracking => {
+                (Search::Backtracking, backtracking::search(board, options, &mut tally, budget))
+            }
+            SlowSearch::Variant(set) => {
+                (Search::Variant, variant::search(set, board, options, &mut tally, budget))
+            }
+            SlowSearch::Relay { ref unexplored, instruction_set, patience } => {
+                let stalled = Stalled { tally, spent: self.spent, unexplored: unexplored.clone() };
+                let relay = Relay::new(instruction_set, list, Kind::of(board), options, patience);
+                return relay.finish(stalled, budget);
+            }
+        };
+        let end = match result {
             Ok(()) => End::Exhausted,
             Err(Unwind::End(end)) => end,
             Err(Unwind::Interrupted) => return Err(Interrupted),
         };
-        tally.stats.solve_nanos += (allowed - left).as_nanos() as u64;
-        answers.answer(board, &tally, name, end);
+        list.answers.answer(board, &tally, search, end);
         Ok(())
     }
 }

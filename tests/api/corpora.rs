@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use sudokud::proto::{Outcome, SolveOptions, SolveResult};
+use sudokud::proto::{Board, Outcome, SolveBatchRequest, SolveOptions, SolveResult};
 use tonic::Code;
 
 use crate::common::{
@@ -82,6 +82,26 @@ async fn every_corpus_gets_its_known_verdicts() {
 async fn the_minimal_25x25_boards_are_solved() {
     let options = SolveOptions { solution_limit: 1, timeout_ms: 60_000, ..Default::default() };
     check_corpus(&Daemon::start(&[]), SLOW, options).await;
+}
+
+#[tokio::test]
+#[ignore = "needs the shared corpora"]
+async fn the_hard_pencilmark_boards_are_unique_within_the_default_timeout() {
+    let daemon = Daemon::start(&[]);
+    for name in ["9x9_pencilmarks", "9x9_pencilmarks_sparse"] {
+        let read = |ending| fs::read_to_string(shared(&format!("hard/{name}.{ending}"))).unwrap();
+        let set = |cell: &[u8]| cell.iter().filter(|&&c| c != b'.').map(|c| 1 << (c - b'1')).sum();
+        let marked = |line: &str| Board {
+            candidates: line.as_bytes().chunks(9).map(set).collect(),
+            ..Board::default()
+        };
+        let boards = read("txt").lines().map(marked).collect();
+        let request = SolveBatchRequest { boards, ..Default::default() };
+        let results = batch(&mut daemon.client().await, vec![request]).await;
+        assert!(results.len() >= 24 && results.iter().all(|r| r.outcome() == Outcome::Unique));
+        let verdicts: Vec<_> = results.iter().map(|r| format!("unique {}", r.solution)).collect();
+        assert_eq!(verdicts, read("expected").lines().collect::<Vec<_>>());
+    }
 }
 
 #[tokio::test]

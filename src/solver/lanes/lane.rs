@@ -3,6 +3,8 @@
 //! The lane explores the first branch of the tree, and counts findings in depth-first order only.
 //! So what other lanes find further on changes nothing but the time that the search takes.
 
+use std::collections::BTreeSet;
+
 use super::{
     round::Round,
     tree::{BranchId, Leaf, NO_BRANCH, Trees},
@@ -12,7 +14,7 @@ use crate::{
     board::{Board, Shape},
     solver::{
         Options,
-        kernel::{LUCKY_GUESSES, Patience, Ticket, UnderWay},
+        kernel::{LUCKY_GUESSES, Patience, Queue, Stalled, Ticket, UnderWay},
         tally::{End, Tally},
     },
 };
@@ -25,7 +27,7 @@ const MAX_HELPED_CELLS_PER_CLUE: u32 = 5;
 /// Why a board leaves its lane.
 pub(super) enum Exit {
     End(End),
-    /// It has met too many dead ends in a row, and moves to clause learning.
+    /// It has met too many dead ends in a row, and clause learning gets a turn.
     Stalled,
 }
 
@@ -58,8 +60,7 @@ impl Lane {
         (ticket, board): (Ticket, Board<'_>),
         patience: Patience,
     ) {
-        (self.first, self.depth, self.patience) =
-            (trees.plant(shape), 0, patience.before_a_solution);
+        (self.first, self.depth, self.patience) = (trees.plant(shape), 0, patience.dead_ends);
         self.tally.reset(ticket.list, ticket.board);
         self.tally.stats.recursion_count = 1;
 
@@ -95,12 +96,22 @@ impl Lane {
         for (set, now) in trees.cells(shape, root).iter_mut().zip(board.candidates) {
             *set = T::from_bits(now.into());
         }
-        let patience = match board.tally.found {
-            0 => patience.before_a_solution,
-            _ => patience.after_a_solution,
-        };
         (self.first, self.depth) = (root, board.put_off.len() as u32);
-        (self.patience, self.tally) = (patience - board.dead_ends_in_a_row, board.tally);
+        (self.patience, self.tally) = (patience.dead_ends - board.dead_ends_in_a_row, board.tally);
+    }
+
+    /// Goes on with a board that had stalled.
+    #[cold]
+    pub fn take_back<T: Set>(
+        &mut self,
+        shape: Shape,
+        trees: &mut Trees<T>,
+        board: Stalled,
+        patience: Patience,
+    ) {
+        self.first = trees.replant(shape, board.unexplored);
+        self.depth = trees.get(self.first).depth.into();
+        (self.patience, self.tally) = (patience.dead_ends, board.tally);
     }
 
     /// See [`LUCKY_GUESSES`].
@@ -138,13 +149,16 @@ impl Lane {
         &mut self,
         shape: Shape,
         trees: &mut Trees<T>,
-        options: &Options,
-        patience: Patience,
+        queue: &Queue,
     ) -> Result<(), Exit> {
+        let Queue { options, patience, counted, .. } = queue;
         while let Some(leaf) = trees.get(self.first).leaf {
             if leaf == Leaf::Solution {
-                self.solution(trees.cells(shape, self.first), options)?;
-                self.patience = patience.after_a_solution;
+                let cells = trees.cells(shape, self.first);
+                if counted.is_empty() || !is_among(cells, counted) {
+                    self.solution(cells, options)?;
+                }
+                self.patience = patience.dead_ends;
             } else {
                 self.tally.stats.backtrack_count += 1;
                 self.patience = self.patience.saturating_sub(1);
@@ -182,4 +196,9 @@ impl Lane {
             },
         )
     }
+}
+
+#[cold]
+fn is_among<T: Set>(solution: &[T], solutions: &BTreeSet<Vec<u8>>) -> bool {
+    solutions.contains(&solution.iter().map(|set| set.digit()).collect::<Vec<_>>())
 }

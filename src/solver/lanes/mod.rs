@@ -26,8 +26,10 @@
 mod classic;
 mod geometry;
 mod lane;
+mod pairs;
 mod round;
 mod rounds;
+mod seen;
 mod survey;
 mod sweep;
 mod transpose;
@@ -97,24 +99,5 @@ fn scalar(kind: Kind) -> Box<dyn Kernel> {
     match kind {
         Kind::Classic => Rounds::<u32, _>::boxed((), Classic),
         Kind::General(shape) => Rounds::<u32, _>::boxed((), General::<_, MAX_BOX_SIDE>(Any(shape))),
-    }
-}
-
-/// Sweeps one board's candidates until nothing changes, and says whether it may have a solution.
-pub(super) fn propagate(shape: Shape, candidates: &mut [u32]) -> bool {
-    let mut grid = candidates.to_vec();
-    let mut sweeper = sweep::Sweeper::<u32, MAX_BOX_SIDE>::new((), shape);
-    loop {
-        sweeper.sweep(shape, &mut grid);
-        let mut changed = false;
-        for (before, &after) in candidates.iter_mut().zip(&grid) {
-            changed |= std::mem::replace(before, after) != after;
-        }
-        if sweeper.broken != 0 || candidates.contains(&0) {
-            return false;
-        }
-        if !changed {
-            return true;
-        }
     }
 }

@@ -2,6 +2,7 @@
 
 use super::{
     geometry::Geometry,
+    pairs,
     survey::Survey,
     sweep::Sweeper,
     tree::{BranchId, Trees},
@@ -53,7 +54,7 @@ impl<G: Geometry, const N: usize> Round for General<G, N> {
     }
 
     #[inline(always)]
-    fn run<V: Vector>(self, grid: &mut [V], _: &mut [V], busy: u32, lucky: u32) -> Verdicts<V> {
+    fn run<V: Vector>(self, grid: &mut [V], spare: &mut [V], busy: u32, lucky: u32) -> Verdicts<V> {
         let (token, shape) = (grid[0].token(), self.shape());
         let mut sweeper = Sweeper::<V, N>::new(token, shape);
         for _ in 0..SWEEPS_PER_ROUND {
@@ -67,7 +68,7 @@ impl<G: Geometry, const N: usize> Round for General<G, N> {
 
         let mut verdicts = Verdicts { solved, dead, guessing: stuck, keys: V::splat(token, 0) };
         if stuck | (open & lucky) != 0 {
-            verdicts.keys = survey.best_pairs(token, shape, grid);
+            verdicts.keys = pairs::best(&survey, shape, stuck | (open & lucky), grid, spare);
             verdicts.guessing |= open & lucky & !verdicts.keys.zero_lanes();
         }
         verdicts

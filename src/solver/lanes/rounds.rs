@@ -153,6 +153,8 @@ impl<V: Vector, R: Round> Rounds<V, R> {
                     (ticket, ticket.board(lists)),
                     queue.patience,
                 );
+            } else if let Some(board) = queue.returning.take() {
+                lane.take_back(self.round.shape(), trees, board, queue.patience);
             } else {
                 return;
             }
@@ -229,7 +231,7 @@ impl<V: Vector, R: Round> Rounds<V, R> {
         self.lucky &= !(solved | dead);
         for index in each(self.busy & (solved | dead)) {
             let lane = &mut self.lanes[index];
-            match lane.count_leaves(shape, &mut self.trees, &queue.options, queue.patience) {
+            match lane.count_leaves(shape, &mut self.trees, queue) {
                 Ok(()) => self.at[index] = lane.first,
                 Err(exit) => self.retire(index, exit, lists),
             }
@@ -250,8 +252,7 @@ impl<V: Vector, R: Round> Rounds<V, R> {
                 answers.answer(boards.get(tally.board as usize), tally, Search::Lanes, end);
             }
             Exit::Stalled => {
-                let unexplored = (tally.found > 0)
-                    .then(|| self.trees.unexplored(self.round.shape(), lane.first));
+                let unexplored = self.trees.unexplored(self.round.shape(), lane.first);
                 let board = Stalled { tally: mem::take(tally), spent: Duration::ZERO, unexplored };
                 self.stalled.push(Leaving { board, rounds, lane_rounds: rounds + lane.help });
             }

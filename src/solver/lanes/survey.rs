@@ -1,18 +1,18 @@
-//! What the sweeps have left in each lane, and where to guess.
+//! What the sweeps have left in each lane.
 
 #![allow(clippy::needless_range_loop, reason = "the tables are matrices, read both ways")]
 
-use super::vector::{Set, Vector};
+use super::vector::Vector;
 use crate::board::Shape;
 
 /// The digits solved in each row, column and box, for boxes with no side longer than `N`.
 pub(super) struct Survey<V, const N: usize> {
     /// By band, then by row within it.
-    rows: [[V; N]; N],
+    pub rows: [[V; N]; N],
     /// By stack, then by column within it.
-    columns: [[V; N]; N],
+    pub columns: [[V; N]; N],
     /// By band, then by stack.
-    boxes: [[V; N]; N],
+    pub boxes: [[V; N]; N],
     /// Zero in the lanes that have an empty cell.
     pub smallest: V,
     /// Zero in the lanes that hold a solution. This is a full check, which needs no sweep.
@@ -56,44 +56,4 @@ impl<V: Vector, const N: usize> Survey<V, N> {
         }
         Self { rows, columns, boxes, smallest, missing: everywhere ^ all, solved }
     }
-
-    /// For each lane, the key of the two-candidate cell with the most open cells in its row, column
-    /// and box, or zero.
-    #[inline(always)]
-    pub fn best_pairs(&self, token: V::Token, shape: Shape, grid: &[V]) -> V {
-        let (none, all) = (V::splat(token, 0), V::splat(token, shape.all_digits()));
-        let (height, width) = (shape.box_rows(), shape.box_cols());
-
-        // A cell's key is the sum of its units' keys: the score above, and its position below.
-        let mut column_keys = [[none; N]; N];
-        let mut box_keys = [[none; N]; N];
-        for i in 0..width {
-            for j in 0..height {
-                column_keys[j][i] = key(self.columns[j][i] ^ all, j * width + i);
-                box_keys[i][j] = key(self.boxes[i][j] ^ all, 0);
-            }
-        }
-        let mut best = none;
-        for band in 0..width {
-            for line in 0..height {
-                let first = (band * height + line) * shape.side();
-                let cells = &grid[first..][..shape.side()];
-                let row_key = key(self.rows[band][line] ^ all, first);
-                for stack in 0..height {
-                    let triad_key = row_key.add(box_keys[band][stack]);
-                    for i in 0..width {
-                        let is_pair = cells[stack * width + i].without_lowest().singles();
-                        let key = triad_key.add(column_keys[stack][i]);
-                        best = best.max(is_pair.if_zero(none, key));
-                    }
-                }
-            }
-        }
-        best
-    }
-}
-
-#[inline(always)]
-fn key<V: Vector>(open_digits: V, position: usize) -> V {
-    open_digits.count_ones().shift_left(V::Set::BITS / 2).add(open_digits.constant(position as u32))
 }

@@ -2,26 +2,11 @@
 
 #![allow(clippy::needless_range_loop, reason = "the tables are matrices, read by line and by box")]
 
-use super::{geometry::Band, vector::Vector};
+use super::{geometry::Band, seen::Seen, vector::Vector};
 use crate::board::Shape;
 
 /// For each of three indices, the other two.
 const OTHERS: [[usize; 2]; 3] = [[1, 2], [2, 0], [0, 1]];
-
-/// The digits that are in at least one, and in at least two, of some sets.
-#[derive(Clone, Copy)]
-struct Seen<V> {
-    once: V,
-    twice: V,
-}
-
-impl<V: Vector> Seen<V> {
-    #[inline(always)]
-    fn add(&mut self, set: V) {
-        self.twice = self.twice | (self.once & set);
-        self.once = self.once | set;
-    }
-}
 
 /// Sweeps grids whose boxes have no side longer than `N`.
 pub(super) struct Sweeper<V, const N: usize> {

@@ -168,6 +168,24 @@ impl<T: Set> Trees<T> {
         Branches::from_top(frames.into_iter().map(widen))
     }
 
+    /// Makes a list of what was [unexplored](Self::unexplored), and gives its first branch.
+    pub fn replant(&mut self, shape: Shape, unexplored: Branches) -> BranchId {
+        let mut next = NO_BRANCH;
+        for (depth, frame) in (0..).zip(unexplored.into_frames()) {
+            let id = self.allocate(shape);
+            self.branches[id as usize] =
+                Branch { next, next_open: next, first_depth: depth, depth, ..Branch::default() };
+            self.branches[next as usize].previous_open = id;
+            let both = &mut self.frames[id as usize * 2 * blocks(shape)..][..2 * blocks(shape)];
+            for copy in both.chunks_mut(blocks(shape)) {
+                let sets = copy.as_flattened_mut().iter_mut();
+                sets.zip(&frame).for_each(|(set, &digits)| *set = T::from_bits(digits));
+            }
+            next = id;
+        }
+        next
+    }
+
     #[inline(always)]
     fn allocate(&mut self, shape: Shape) -> BranchId {
         self.len += 1;

@@ -1,156 +1,102 @@
-//! A board's open cells as clauses.
+//! A board's open cells as variables and [groups](super::groups).
+//!
+//! There is a variable for each candidate, and one for each digit of each *triad*: the cells that a
+//! line shares with a box. Going through triads lets propagation see locked candidates.
 
-use std::ops::Not;
-
-use batsat::{Lit, Solver, SolverInterface, lbool};
-
-use super::meter::Brake;
-use crate::{
-    board::{Shape, Unit, bit, digits},
-    solver::{
-        branches::{Candidate, Fork},
-        budget::Budget,
-        tally::Unwind,
-    },
+use super::{
+    groups::Groups,
+    literal::{Literal, Values},
 };
+use crate::board::{Shape, Unit, bit, digits};
 
-type Sat<'a> = Solver<Brake<'a>>;
-
-/// A variable for each candidate of each open cell.
-pub(super) struct Encoding<'a> {
-    /// The candidates after propagation.
-    root: &'a [u32],
-    /// For each cell, the literals of its candidates in rising order; none for a solved cell.
-    literals: Vec<Vec<Lit>>,
+pub(super) struct Encoding {
+    pub shape: Shape,
+    /// The candidates of each cell before the search.
+    root: Vec<u32>,
+    /// For each cell, the variable of its lowest candidate. Those of its others follow.
+    first_variables: Vec<u16>,
+    /// The variables of the triads come after these.
+    pub candidate_variables: usize,
 }
 
-impl<'a> Encoding<'a> {
-    /// States the rules: each cell has one digit, and each digit one triad in every line and box.
-    ///
-    /// Going through triads takes fewer clauses than pairing all the cells of a unit, and lets
-    /// propagation see locked candidates.
-    pub fn new(
-        sat: &mut Sat<'_>,
-        shape: Shape,
-        root: &'a [u32],
-        budget: &mut Budget<'_>,
-    ) -> Result<Self, Unwind> {
-        let mut variables = |set: u32| -> Vec<Lit> {
-            let count = if set.is_power_of_two() { 0 } else { set.count_ones() };
-            (0..count).map(|_| variable(sat)).collect()
-        };
-        let encoding = Self { root, literals: root.iter().map(|&set| variables(set)).collect() };
-        for literals in &encoding.literals {
-            budget.check()?;
-            exactly_one(sat, literals);
+impl Encoding {
+    /// No unit of `root` may have a solved cell's digit among its other candidates.
+    pub fn new(shape: Shape, root: Vec<u32>) -> (Self, Groups) {
+        let (mut groups, mut first_variables) = (Groups::default(), Vec::new());
+        let mut literals = Vec::new();
+        for set in &root {
+            first_variables.push(groups.variables() as u16);
+            if !set.is_power_of_two() {
+                literals.extend((0..set.count_ones()).map(|_| groups.add_variable()));
+                groups.exactly(1, literals.drain(..));
+            }
         }
+        let candidate_variables = groups.variables();
+        let encoding = Self { shape, root, first_variables, candidate_variables };
 
-        let (height, width) = (shape.box_rows(), shape.box_cols());
-        for (unit, size, triad_len) in [(Unit::Row, height, width), (Unit::Column, width, height)] {
+        for (unit, size) in [(Unit::Row, shape.box_rows()), (Unit::Column, shape.box_cols())] {
             let lines: Vec<usize> =
                 (0..shape.side()).flat_map(|line| shape.unit_cells(unit, line)).collect();
             for band in lines.chunks(size * shape.side()) {
-                for digit in digits(shape.all_digits()) {
-                    budget.check()?;
-                    let triads: Vec<_> = band
-                        .chunks(triad_len)
-                        .map(|cells| encoding.triad(sat, cells, digit))
-                        .collect();
-                    for i in 0..size {
-                        let in_line = triads[i * size..][..size].iter();
-                        let in_box = triads[i..].iter().step_by(size);
-                        exactly_one(sat, &in_line.flatten().copied().collect::<Vec<_>>());
-                        exactly_one(sat, &in_box.flatten().copied().collect::<Vec<_>>());
-                    }
-                }
+                encoding.add_band(&mut groups, band, size);
             }
         }
-        Ok(encoding)
+        (encoding, groups)
     }
 
-    /// A literal that holds when one of a triad's `cells` is `digit`, if any can be.
-    fn triad(&self, sat: &mut Sat<'_>, cells: &[usize], digit: u8) -> Option<Lit> {
-        let mut places: Vec<_> =
-            cells.iter().filter_map(|&cell| self.literal(cell, digit)).collect();
-        if places.len() <= 1 {
-            return places.pop();
-        }
-        let holds = variable(sat);
-        places.push(!holds);
-        exactly_one(sat, &places);
-        Some(holds)
-    }
-
-    /// Allows only the solutions that lie in one of a lane's frames, through a chain of variables
-    /// that say whether a solution passes each fork.
-    pub fn confine_to(&self, sat: &mut Sat<'_>, forks: &[Fork]) {
-        let mut reached: Option<Lit> = None;
-        for fork in forks {
-            let passed = variable(sat);
-            let ends_elsewhere: Vec<_> =
-                reached.map(Not::not).into_iter().chain([passed]).collect();
-            self.rule_out(sat, &fork.only_above, &ends_elsewhere);
-            self.rule_out(sat, &fork.only_here, &[!passed]);
-            if let Some(reached) = reached.replace(passed) {
-                sat.add_clause_reuse(&mut vec![!passed, reached]);
+    /// A band has `size` lines and as many boxes. A digit is in one triad of each.
+    fn add_band(&self, groups: &mut Groups, cells: &[usize], size: usize) {
+        let side = self.shape.side();
+        let triads: Vec<_> =
+            cells.chunks(side / size).map(|triad| self.add_triad(groups, triad)).collect();
+        for digit in 0..side {
+            for i in 0..size {
+                let (in_line, in_box) =
+                    (&triads[i * size..][..size], triads[i..].iter().step_by(size));
+                groups.exactly(1, in_line.iter().filter_map(|holds| holds[digit]));
+                groups.exactly(1, in_box.filter_map(|holds| holds[digit]));
             }
         }
     }
 
-    /// Rules out each candidate, unless one of `unless` holds.
-    fn rule_out(&self, sat: &mut Sat<'_>, candidates: &[Candidate], unless: &[Lit]) {
-        for &(cell, digit) in candidates {
-            if self.root[usize::from(cell)] & bit(digit) != 0 {
-                // A solved cell has no literal: its digit simply holds.
-                let mut clause = unless.to_vec();
-                clause.extend(self.literal(cell.into(), digit).map(Not::not));
-                sat.add_clause_reuse(&mut clause);
+    /// For each digit from 0, gives the literal that says that an open cell of the triad holds it.
+    fn add_triad(
+        &self,
+        groups: &mut Groups,
+        cells: &[usize],
+    ) -> [Option<Literal>; Shape::MAX_SIDE] {
+        let mut holds = [None; _];
+        for (digit, holds) in digits(self.shape.all_digits()).zip(&mut holds) {
+            let places = || cells.iter().filter_map(|&cell| self.literal(cell, digit));
+            *holds = places().next();
+            if places().count() > 1 {
+                let is_here = groups.add_variable();
+                groups.exactly(1, places().chain([!is_here]));
+                *holds = Some(is_here);
             }
         }
+        // A triad holds as many digits as it has cells. For one cell, its own group says so.
+        let open = cells.iter().filter(|&&cell| !self.root[cell].is_power_of_two()).count();
+        if open > 1 {
+            groups.exactly(open, holds.into_iter().flatten());
+        }
+        holds
     }
 
-    /// Rules out the digits of `solution` in these open cells together.
-    pub fn forbid(&self, sat: &mut Sat<'_>, cells: &[usize], solution: &[u8]) {
-        let literals = cells.iter().filter_map(|&cell| self.literal(cell, solution[cell]));
-        let mut clause: Vec<_> = literals.map(|literal| !literal).collect();
-        sat.cb().charge(&clause);
-        sat.add_clause_reuse(&mut clause);
+    /// The literal that says that a cell holds a digit, unless that was settled before the search.
+    pub fn literal(&self, cell: usize, digit: u8) -> Option<Literal> {
+        let set = self.root[cell];
+        let lower = (set & (bit(digit) - 1)).count_ones() as usize;
+        let is_open = set & bit(digit) != 0 && set != bit(digit);
+        is_open.then(|| Literal::of(usize::from(self.first_variables[cell]) + lower))
     }
 
-    /// The cells of the model that was just found.
-    pub fn solution(&self, sat: &Sat<'_>) -> Vec<u8> {
-        let holds = |literal| sat.value_lit(literal) == lbool::TRUE;
+    /// The digit of each cell, once every variable has a value.
+    pub fn solution(&self, values: &Values) -> Vec<u8> {
         let digit_of = |(cell, &set): (usize, &u32)| {
-            digits(set).find(|&digit| self.literal(cell, digit).is_none_or(holds)).unwrap_or(0)
+            let holds = |&digit: &u8| self.literal(cell, digit).is_none_or(|is| values.is_true(is));
+            digits(set).find(holds).unwrap_or(0)
         };
         self.root.iter().enumerate().map(digit_of).collect()
-    }
-
-    fn literal(&self, cell: usize, digit: u8) -> Option<Lit> {
-        let set = self.root[cell];
-        let rank = (set & (bit(digit) - 1)).count_ones() as usize;
-        self.literals[cell].get(rank).copied().filter(|_| set & bit(digit) != 0)
-    }
-}
-
-/// A new literal, which the solver first tries as true: placing a digit propagates much further
-/// than ruling one out.
-fn variable(sat: &mut Sat<'_>) -> Lit {
-    Lit::new(sat.new_var_default(), false)
-}
-
-/// No literals means that propagation has already settled the matter.
-fn exactly_one(sat: &mut Sat<'_>, literals: &[Lit]) {
-    if literals.is_empty() {
-        return;
-    }
-    let mut clause = literals.to_vec();
-    sat.add_clause_reuse(&mut clause);
-    for (i, &first) in literals.iter().enumerate() {
-        for &second in &literals[i + 1..] {
-            clause.clear();
-            clause.extend([!first, !second]);
-            sat.add_clause_reuse(&mut clause);
-        }
     }
 }

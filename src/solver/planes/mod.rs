@@ -116,7 +116,7 @@ impl<P: Plane> Planes<P> {
         let within_budget = u32::try_from(options.max_recursions.saturating_sub(1) / 2);
         let max_guesses = (Count::<P>::MAX - 2)
             .min(within_budget.unwrap_or(u32::MAX))
-            .min(patience.before_a_solution.min(patience.after_a_solution).saturating_sub(1));
+            .min(patience.dead_ends.saturating_sub(1));
         let keeps_one_solution = options.extra_solution_limit == 0 || options.solution_limit <= 1;
         let pays = queue.fresh.len() * 8 >= P::SLOTS * START_EIGHTHS && max_guesses >= MIN_GUESSES;
         if !(keeps_one_solution && pays) {

@@ -1,4 +1,5 @@
 mod paths;
+mod relay;
 
 use std::{collections::BTreeSet, time::Duration};
 
@@ -32,17 +33,18 @@ fn solve(text: &str, options: Options) -> Answer {
     Solver::default().solve(&parse(text), &options)[0]
 }
 
-fn impatient(before_a_solution: u32, after_a_solution: u32) -> Solver {
-    Solver { patience: Some(Patience { before_a_solution, after_a_solution }), ..Solver::default() }
+/// A solver whose first turns are this long.
+fn with_turns(dead_ends: u32, learning_work: u64) -> Solver {
+    Solver { patience: Some(Patience { dead_ends, learning_work }), ..Solver::default() }
 }
 
-/// Each search: lanes, learning from the first dead end, learning from the first solution, and
-/// backtracking.
+/// Each search: the lanes alone, learning alone from the lanes' first leaf, the two in tiny turns,
+/// and backtracking.
 fn searches(options: Options) -> [(Solver, Options); 4] {
     [
-        (impatient(u32::MAX, u32::MAX), options),
-        (impatient(0, 0), options),
-        (impatient(u32::MAX, 0), options),
+        (with_turns(u32::MAX, 0), options),
+        (with_turns(0, u64::MAX), options),
+        (with_turns(1, 1), options),
         (Solver::default(), Options { algorithm: Algorithm::Backtracking, ..options }),
     ]
 }
@@ -88,7 +90,7 @@ fn puzzle(max_side: usize) -> impl Strategy<Value = Boards> {
     })
 }
 
-fn seeded(cases: u32) -> Config {
+pub(super) fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(9), failure_persistence: None, ..Config::default() }
 }
 
@@ -154,7 +156,7 @@ fn every_search_counts_the_288_grids_of_4x4() {
         assert_eq!((answer.solution_count, answer.count_is_exact), (288, true));
         used.extend(answer.stats.search);
     }
-    assert_eq!(used, [Search::Lanes, Search::Learning, Search::Learning, Search::Backtracking]);
+    assert_eq!(used, [Search::Lanes, Search::Learning, Search::Lanes, Search::Backtracking]);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use fearless_simd::{Level, u64x8};
 use proptest::{prelude::*, sample::select};
 
 use super::{
-    INKALA, NORVIG_IMPOSSIBLE, SPARSE, WIKIPEDIA, fingerprint, impatient, parse, puzzle, seeded,
+    INKALA, NORVIG_IMPOSSIBLE, SPARSE, WIKIPEDIA, fingerprint, parse, puzzle, seeded, with_turns,
 };
 use crate::{
     board::{Board, Boards, Shape},
@@ -111,7 +111,7 @@ proptest! {
         budget in select(vec![65, 66, 150, u64::MAX, u64::MAX]),
         patience in 33..150_u32,
     ) {
-        let (solver, options) = (impatient(patience, 2 * patience), options(limit, 0, budget));
+        let (solver, options) = (with_turns(patience, 1000), options(limit, 0, budget));
         let queue = queue(options, solver.patience.unwrap(), STREAM);
         prop_assert!(planes::kernel(solver.instruction_set, &queue).is_some());
         assert_same_on_every_path(solver, &boards, &options, STREAM);
@@ -122,9 +122,9 @@ proptest! {
         boards in prop::collection::vec(prop_oneof![puzzle(16), classic()], 16),
         limit in 1..60_u32,
         budget in prop_oneof![1..100_u64, Just(u64::MAX)],
-        patience in (0..50_u32, 0..4_u32),
+        turns in (0..50_u32, 2..3000_u64),
     ) {
-        let solver = impatient(patience.0, patience.1);
+        let solver = with_turns(turns.0, turns.1);
         assert_same_on_every_path(solver, &boards, &options(limit, 3, budget), 40);
     }
 }
@@ -141,7 +141,8 @@ fn boards_that_outgrow_the_planes_go_on_in_the_lanes() {
     assert!(answers[101].stats.guess_count > 1023, "more than the counters hold");
     let answers = check(options(1500, 0, 2500));
     assert_eq!(answers[101].limit, Some(Limit::Recursions));
-    let stalled = assert_same_on_every_path(impatient(40, 40), &boards, &Options::DEFAULT, STREAM);
+    let stalled =
+        assert_same_on_every_path(with_turns(40, 4000), &boards, &Options::DEFAULT, STREAM);
     assert!(stalled.iter().any(|answer| answer.stats.search == Some(Search::Learning)));
 }
 

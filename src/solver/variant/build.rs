@@ -201,6 +201,8 @@ impl Builder {
         let implied = implied::sums(&model, &equations);
         let has_regions = !rules.shape().has_boxes();
         let leftovers = if has_regions { implied::leftovers(&model) } else { Vec::new() };
+        let first_implied = model.propagators.len() + stated.len() + others.len();
+        model.implied_sums = first_implied..first_implied + implied.len();
         let stated = stated.into_iter().map(Propagator::Sum).chain(others);
         for propagator in stated.chain(implied.into_iter().map(Propagator::Sum)).chain(leftovers) {
             model.add(propagator);

@@ -1,18 +1,20 @@
 //! A model, with the propagators that read it.
 
-use std::ops::{Deref, DerefMut};
+use std::ops::{Deref, DerefMut, Range};
 
 use super::{model::Model, propagator::Propagator};
 
 pub(super) struct Network {
     model: Model,
     pub propagators: Vec<Propagator>,
+    /// The positions of the sums that follow from the stated ones.
+    pub implied_sums: Range<usize>,
 }
 
 impl Network {
     /// With no constraint.
     pub fn empty(side: usize) -> Self {
-        Self { model: Model::empty(side), propagators: Vec::new() }
+        Self { model: Model::empty(side), propagators: Vec::new(), implied_sums: 0..0 }
     }
 
     /// Adds a propagator. The houses' come first, in their order.

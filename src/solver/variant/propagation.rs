@@ -23,6 +23,8 @@ pub(super) struct Propagation {
     /// The propagators left in this round, and those for the next, by their positions modulo 256.
     due: Set,
     next: Set,
+    /// The positions of the houses' propagators.
+    houses: Set,
     /// The places of each digit when its locked candidates were last sought.
     swept: [Set; 16],
 }
@@ -31,7 +33,8 @@ impl Propagation {
     /// Starts with everything still to do.
     pub fn new(model: &Network, grid: Grid) -> Self {
         let due = Set::below(model.propagators.len());
-        Self { grid, due, next: Set::EMPTY, swept: [Set::below(256); _] }
+        let houses = Set::below(model.houses.len());
+        Self { grid, due, next: Set::EMPTY, houses, swept: [Set::below(256); _] }
     }
 
     /// Goes back to a grid that had settled.
@@ -54,7 +57,10 @@ impl Propagation {
                 return Halt::Paused;
             }
             if self.due.is_empty() {
-                self.due = mem::take(&mut self.next);
+                // A house seldom finds anything, so it waits until the rules have had their say.
+                let rules = self.next - self.houses;
+                self.due = if rules.is_empty() { self.next } else { rules };
+                self.next = self.next - self.due;
             }
             if let Some(slot) = self.due.pop() {
                 self.next.remove(slot);

@@ -7,7 +7,8 @@ use cpu_time::ThreadTime;
 use super::turns::Variant;
 use crate::solver::{
     InstructionSet, Limit, Options, Search,
-    kernel::{List, Stalled, Ticket},
+    kernel::{List, Ticket},
+    slow::SlowBoard,
     tally::{End, Tally},
 };
 
@@ -39,7 +40,7 @@ impl Queue {
         options: &Options,
         lists: &mut [List<'_>],
         total: &mut Duration,
-    ) -> Option<Stalled> {
+    ) -> Option<SlowBoard> {
         let fresh =
             |Ticket { list, board }| (Tally { list, board, ..Tally::default() }, Duration::ZERO);
         let next = self.under_way.take().or_else(|| self.fresh.pop_front().map(fresh));
@@ -56,9 +57,8 @@ impl Queue {
             tally.stats.solve_nanos = spent.as_nanos() as u64;
             answers.answer(board, &tally, Search::Variant, end);
         } else if spent >= PATIENCE && options.timeout >= TIMEOUT_PARTS * PATIENCE {
-            let (mut tally, _) = fresh(Ticket { list: tally.list, board: tally.board });
-            tally.stats.solve_nanos = spent.as_nanos() as u64;
-            return Some(Stalled { tally, spent, unexplored: None });
+            let ticket = Ticket { list: tally.list, board: tally.board };
+            return Some(SlowBoard::with_rules(ticket, spent, self.variant.instruction_set));
         } else {
             self.under_way = Some((tally, spent));
         }

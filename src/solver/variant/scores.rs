@@ -14,6 +14,9 @@ const LINK_PRIOR: f32 = 3.0;
 const PROPAGATOR_PRIOR: f32 = 40.0;
 /// A digit with no place in a house counts for this many conflicts.
 const HOUSE_WEIGHT: f32 = 2.0;
+/// A conflict in an implied sum counts for this many. Its few cells tie whole bands together, so
+/// settling them first splits the board.
+const IMPLIED_WEIGHT: f32 = 10.0;
 /// Each conflict counts for this much more than the one before.
 const GROWTH: f32 = 1.0003;
 /// Taken off the number of a question's answers, to favour those with two.
@@ -48,7 +51,8 @@ impl Scores {
     /// Shares a conflict among the cells of the propagator that met it.
     pub fn blame(&mut self, model: &Network, grid: &Grid, position: usize) {
         let cells = model.propagators[position].cells();
-        let share = self.weight / cells.len() as f32;
+        let conflicts = if model.implied_sums.contains(&position) { IMPLIED_WEIGHT } else { 1.0 };
+        let share = self.weight / cells.len() as f32 * conflicts;
         for &cell in cells {
             self.cells[usize::from(cell)] += share;
         }

@@ -50,6 +50,7 @@ impl Set {
         *self = *self | Self::only(member);
     }
 
+    #[inline(always)]
     pub fn remove(&mut self, member: u8) {
         *self = *self - Self::only(member);
     }

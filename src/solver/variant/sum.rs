@@ -10,7 +10,7 @@ use super::{
 };
 
 /// A group with more sets of digits than this to choose from is narrowed by its bounds alone.
-const MAX_SETS: usize = 32;
+const MAX_SETS: usize = 64;
 
 pub(super) struct Sum {
     /// The groups' cells, back to back.

@@ -12,7 +12,7 @@ use crate::{
     board::{Board, Boards, RuleKind, Rules, Shape, Stated},
     solver::{
         Algorithm, AnswerColumns, Answers, Budget, InstructionSet, Limit, Options, Outcome, Search,
-        SlowBoard, Solver, Stats, kernel::Stalled, tally::Tally,
+        SlowBoard, Solver, Stats, kernel::Ticket,
     },
 };
 
@@ -224,8 +224,7 @@ fn results_do_not_depend_on_the_processor_the_neighbours_or_beginning_again() {
     }
     let (boards, spent) = (open_board(), Duration::ZERO);
     let mut answers = AnswerColumns::for_boards(&boards);
-    let stalled = Stalled { tally: Tally::default(), spent, unexplored: None };
-    let again = SlowBoard::with_rules(stalled, InstructionSet::default());
+    let again = SlowBoard::with_rules(Ticket::default(), spent, InstructionSet::default());
     again.finish(&boards, &options, &mut Budget::default(), &mut answers).unwrap();
     assert_eq!(result(Answers::new(answers)), expected);
 }

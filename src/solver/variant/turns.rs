@@ -28,7 +28,7 @@ pub(in crate::solver) fn search(
 
 /// Searches one board at a time, in turns. Boards that follow with the same rules share the set-up.
 pub(super) struct Variant {
-    instruction_set: InstructionSet,
+    pub instruction_set: InstructionSet,
     prepared: Option<(Rules, Network)>,
     search: Option<Search>,
 }
