@@ -90,7 +90,9 @@ def turned(line: str, turns: int) -> str:
         return row * side + column if turns % 8 < 4 else column * side + row
 
     cells = {move(cell): symbol for cell, symbol in enumerate(board["cells"])}
-    rules = [{**rule, "cells": [move(cell) for cell in rule["cells"]]} for rule in board["rules"]]
+    rules = [
+        {**rule, "cells": [move(cell) for cell in rule.get("cells", [])]} for rule in board["rules"]
+    ]
     text = "".join(cells[cell] for cell in range(side * side))
     return json.dumps({"cells": text, "rules": rules}) + "\n"
 

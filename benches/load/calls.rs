@@ -3,7 +3,8 @@
 use std::{
     env, fs,
     io::{BufRead, BufReader},
-    process::{Child, Command, ExitCode, Stdio},
+    process::{self, Child, Command, ExitCode, Stdio},
+    thread,
     time::{Duration, Instant},
 };
 
@@ -134,6 +135,12 @@ pub async fn cost(report: &mut Report) {
         ours("Solve", boards.iter().map(one).collect()),
         ours("SolveMany", boards.chunks(20).map(many).collect()),
     ];
+    let all_cores = format!("0-{}", thread::available_parallelism().unwrap().get() - 1);
+    // A call costs half as much if the system happens to put its caller on the server's core.
+    for contender in &contenders {
+        pin(contender.pid, "1");
+    }
+    pin(process::id(), "0");
     for load in LOADS {
         let mut best = [Figures { cpu: f64::MAX, median: 0.0, p99: 0.0 }; 3];
         for _ in 0..ROUNDS {
@@ -166,6 +173,14 @@ pub async fn cost(report: &mut Report) {
             "",
         );
     }
+    pin(process::id(), &all_cores);
+}
+
+/// Keeps every thread of a process on these cores.
+fn pin(pid: u32, cores: &str) {
+    let mut taskset = Command::new("taskset");
+    taskset.args(["--all-tasks", "--cpu-list", "--pid", cores, &pid.to_string()]);
+    assert!(taskset.stdout(Stdio::null()).status().unwrap().success());
 }
 
 impl Contender {

@@ -39,8 +39,8 @@ groups:
         expr: >-
           sum by (grpc_method) (rate(grpc_server_handling_seconds_count{job="sudokud", grpc_service="sudoku.v1.SudokuService", grpc_type="unary"}[5m]))
           - sum by (grpc_method) (
-            rate(grpc_server_handling_seconds_bucket{job="sudokud", grpc_service="sudoku.v1.SudokuService", grpc_method!~".*Many", le="0.2048"}[5m])
-            or rate(grpc_server_handling_seconds_bucket{job="sudokud", grpc_service="sudoku.v1.SudokuService", grpc_method=~".*Many", le="3.2768"}[5m])
+            rate(grpc_server_handling_seconds_bucket{job="sudokud", grpc_service="sudoku.v1.SudokuService", grpc_method!~".*Many|Parse", le="0.2048"}[5m])
+            or rate(grpc_server_handling_seconds_bucket{job="sudokud", grpc_service="sudoku.v1.SudokuService", grpc_method=~".*Many|Parse", le="3.2768"}[5m])
           )
 
       # At a burn of 1, the budget lasts exactly its 30 days. An RPC with no calls has no burn.

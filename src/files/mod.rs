@@ -1,5 +1,6 @@
 //! Reading the puzzle files that people have, and writing results.
 
+mod limit;
 pub(crate) mod read;
 mod symbols;
 pub(crate) mod variant;

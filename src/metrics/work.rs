@@ -16,14 +16,15 @@ pub(crate) enum Work {
     Validate,
     Generate,
     Explain,
+    Parse,
     /// Unpacking requests, and translating JSON.
     Other,
     Question(Question),
 }
 
 impl Work {
-    const PLAIN: [Self; 5] =
-        [Self::Solve, Self::Validate, Self::Generate, Self::Explain, Self::Other];
+    const PLAIN: [Self; 6] =
+        [Self::Solve, Self::Validate, Self::Generate, Self::Explain, Self::Parse, Self::Other];
     const COUNT: usize = Self::PLAIN.len() + Question::ALL.len();
 
     pub fn all() -> impl Iterator<Item = Self> {
@@ -36,6 +37,7 @@ impl Work {
             Self::Validate => "validate",
             Self::Generate => "generate",
             Self::Explain => "explain",
+            Self::Parse => "parse",
             Self::Other => "other",
             Self::Question(question) => question.name(),
         }
@@ -48,7 +50,8 @@ impl Work {
             Self::Validate => 1,
             Self::Generate => 2,
             Self::Explain => 3,
-            Self::Other => 4,
+            Self::Parse => 4,
+            Self::Other => 5,
             Self::Question(question) => Self::PLAIN.len() + question as usize,
         }
     }

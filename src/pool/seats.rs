@@ -199,7 +199,8 @@ impl Seats {
             job.owner.fail();
         }
         (job.need, job.worked) = (seat.need, seat.worked());
-        let Seat { memory, turn, turns_back, .. } = seat;
+        let Seat { memory, mut turn, turns_back, .. } = seat;
+        turn.ended = Some(Instant::now());
         drop(memory);
         self.leave(job, matches!(searched, Ok(Err(Interrupted))));
         let _ = turns_back.send((turn, Progress::Done));
@@ -258,7 +259,8 @@ impl Seat<'_> {
     /// Hands the turn back, and waits for the next.
     fn next_turn(&mut self) -> Result<(), Interrupted> {
         let (worked, work) = (self.worked(), self.turn.stopwatch.work);
-        self.turns_back.send((self.turn.clone(), Progress::Yield)).map_err(|_| Interrupted)?;
+        let turn = Turn { ended: Some(Instant::now()), ..self.turn.clone() };
+        self.turns_back.send((turn, Progress::Yield)).map_err(|_| Interrupted)?;
         self.turn = self.turns.recv().map_err(|_| Interrupted)?;
         self.turn.stopwatch.work = work;
         (self.worked, self.turn_began) = (worked, self.turn.stopwatch.since);

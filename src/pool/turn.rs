@@ -87,6 +87,8 @@ pub(crate) struct Turn {
     /// A call's next task may have the rest of a slice that its last one did not need.
     pub(super) slice_began: Instant,
     pub(super) stopwatch: Stopwatch,
+    /// When a seat gave the turn back. Nobody works while the worker wakes up again.
+    pub(super) ended: Option<Instant>,
 }
 
 impl Turn {

@@ -2,6 +2,7 @@
 
 use std::{
     io,
+    ops::Range,
     panic::{AssertUnwindSafe, catch_unwind},
     sync::{
         Arc, Condvar, Mutex, MutexGuard, PoisonError,
@@ -80,7 +81,7 @@ impl Workers {
         let (began, metrics) = (Instant::now() - spent, &self.load.metrics.work);
         let mut stopwatch = Stopwatch { work, since: began };
         let found = search(&mut Brief { stopwatch: &mut stopwatch, metrics, began });
-        let time = self.count_time(account, stopwatch, began);
+        let time = self.count_time(account, stopwatch, began..Instant::now());
         lock(&self.schedule).charge_client(account.share(), time);
         found
     }
@@ -108,6 +109,7 @@ impl Workers {
                 load: Arc::clone(&self.load),
                 slice_began: continued.map_or(began, |last| last.slice_began),
                 stopwatch: Stopwatch { work: entry.owner.work, since: began },
+                ended: None,
             };
             let time = self.give_turn(entry, &mut turn, began);
             urgent_time = if is_urgent { urgent_time + time } else { Duration::ZERO };
@@ -131,7 +133,8 @@ impl Workers {
                 Progress::Done
             });
         let unfinished = Some(entry).filter(|_| progress == Progress::Yield);
-        let time = self.count_time(&turn.owner.account, turn.stopwatch, began);
+        let ended = turn.ended.unwrap_or_else(Instant::now);
+        let time = self.count_time(&turn.owner.account, turn.stopwatch, began..ended);
         self.load.busy.fetch_sub(1, Relaxed);
         metrics.busy_workers.dec();
 
@@ -144,11 +147,15 @@ impl Workers {
         time
     }
 
-    /// Adds the time since `began` to the totals of the daemon, the client and the call.
-    fn count_time(&self, account: &Account, mut stopwatch: Stopwatch, began: Instant) -> Duration {
-        let now = Instant::now();
-        stopwatch.switch(Work::Other, now, &self.metrics().work);
-        let time = now - began;
+    /// Adds a time to the totals of the daemon, the client and the call.
+    fn count_time(
+        &self,
+        account: &Account,
+        mut stopwatch: Stopwatch,
+        time: Range<Instant>,
+    ) -> Duration {
+        stopwatch.switch(Work::Other, time.end, &self.metrics().work);
+        let (began, time) = (time.start, time.end - time.start);
         self.metrics().busy_seconds.inc_by(time.as_secs_f64());
         account.share().count(|client| client.busy_seconds.inc_by(time.as_secs_f64()));
         account.usage().end_turn(began, time);

@@ -48,6 +48,15 @@ batch_requests! {
     ValidateManyRequest: 1, MAX_BOARDS_PER_CALL, encodes_board_with_rules;
 }
 
+impl BatchRequest for proto::ParseRequest {
+    const ITEMS_FIELD: u32 = 1;
+    const MAX_ITEMS: usize = MAX_BOARDS_PER_CALL;
+
+    fn item_has_rules(_: &[u8]) -> bool {
+        false
+    }
+}
+
 /// Why a request cannot be opened.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Unreadable {

@@ -57,6 +57,7 @@ impl Capability {
         Self::new("SolveMany", "solve small batches"),
         Self::new("ValidateMany", "validate small batches"),
         Self::new("GenerateMany", "generate small batches"),
+        Self::new("Parse", "read texts"),
     ];
 
     const fn new(name: &'static str, purpose: &'static str) -> Self {

@@ -7,6 +7,7 @@ mod enums;
 mod explain;
 mod generate;
 mod packed;
+mod parse;
 mod questions;
 mod reading;
 mod request;
@@ -22,6 +23,7 @@ pub(crate) use checked::Checked;
 pub(crate) use explain::{explain_response, lesson, read_explanation};
 pub(crate) use generate::{generated, given_up, read_puzzle, recipe};
 pub(crate) use packed::Rows;
+pub(crate) use parse::ParsedTexts;
 pub(crate) use reading::Garbled;
 pub(crate) use request::{
     MAX_EXTRA_SOLUTION_LIMIT, MAX_ID_BYTES, MAX_SOLUTION_LIMIT, Malformed, Settings, invalid,

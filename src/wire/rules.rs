@@ -153,6 +153,7 @@ pub(crate) trait HoldsRules: Message + Default {
 // These have rules only in their lists of boards, which an `Envelope` leaves encoded.
 impl HoldsRules for proto::SolveManyRequest {}
 impl HoldsRules for proto::ValidateManyRequest {}
+impl HoldsRules for proto::ParseRequest {}
 
 /// Decodes a message in memory that its limits bound.
 #[derive(Default)]

@@ -8,6 +8,7 @@ mod corpora;
 mod games;
 mod hints;
 mod many;
+mod parse;
 mod puzzles;
 mod questions;
 #[macro_use]

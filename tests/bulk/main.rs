@@ -11,6 +11,7 @@ mod every_command;
 mod formats;
 mod grading;
 mod haproxy;
+mod imports;
 mod library;
 mod proxies;
 mod puzzles;

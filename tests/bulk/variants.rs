@@ -76,7 +76,8 @@ fn rules_reach_their_board_in_every_layout() {
 #[test]
 fn rules_that_cannot_be_read_are_never_dropped() {
     let cases = [
-        (r#""cages":[{"sum":3}]"#, r#"the key "cages" seems to hold rules"#),
+        (r#""thermos":[[1,2]]"#, r#"the key "thermos" seems to hold rules"#),
+        (r#""cages":[{"sum":3}]"#, "rules[0] (cage) has 0 cells"),
         (r#""thermometer":[{"lines":[["R1C1","R1C2"]]}]"#, "seems to hold rules"),
         (r#""anti_knight":true"#, "seems to hold rules"),
         (r#""rules":[{"kind":"zipper"}]"#, r#"rules[0]: "zipper" is not a known kind"#),
@@ -188,7 +189,8 @@ fn the_samples_give_their_expected_boards() {
             Ok(expected) => {
                 let expected = board(&expected.parse().unwrap(), "cells");
                 assert_eq!(board(&solved.records()[0], "puzzle"), expected, "{path:?}");
-                assert!(!solved.stderr.contains("warning"), "{solved:?}");
+                let mut warnings = solved.stderr.lines().filter(|line| line.contains("warning"));
+                assert!(warnings.all(|line| line.ends_with("in: ruleset")), "{solved:?}");
             }
             Err(_) => assert!(solved.column("detail")[0].contains("lockout"), "{solved:?}"),
         }
@@ -251,6 +253,10 @@ impl SudokuService for FirstRelease {
         &self,
         _: Request<sudokud::proto::ValidateManyRequest>,
     ) -> Reply<sudokud::proto::ValidateManyResponse> {
+        got_work()
+    }
+
+    async fn parse(&self, _: Request<ParseRequest>) -> Reply<ParseResponse> {
         got_work()
     }
 

@@ -32,7 +32,7 @@ async fn when_the_budget_is_spent_streams_wait_and_only_large_unary_calls_are_to
     // A small request would still find room.
     let mut waiting = connection.call("SolveBatch", &[]).await;
     let waiting = tokio::spawn(async move {
-        waiting.send(framed(&packed(&[EASY; 4000], (3, 3))).into()).await;
+        waiting.send(framed(&packed(&[EASY; 4000], (3, 3)))).await;
         waiting.end();
         waiting.results().await
     });

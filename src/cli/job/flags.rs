@@ -14,7 +14,7 @@ use crate::{
     board::{Boards, RuleKind, Shape},
     files::{
         Alphabet,
-        read::{Layout, Options},
+        read::{Layout, Options, Prose},
         write::Format,
     },
 };
@@ -62,6 +62,10 @@ pub(crate) struct Files {
     /// The puzzle's column or JSON key: its name, or its number from 1
     #[arg(long, value_name = "NAME|N", help_heading = READING)]
     column: Option<String>,
+
+    /// The boards stand inside prose, as in a language model's prompts and replies
+    #[arg(long, help_heading = READING)]
+    extract: bool,
 }
 
 impl Files {
@@ -123,6 +127,8 @@ impl Files {
             answer_column: answers.and_then(|answers| answers.answer_column.clone()),
             answers_below: answers.is_some_and(|answers| answers.answers_below),
             carry: self.carry.clone(),
+            prose: if self.extract { Prose::Fields } else { Prose::Nothing },
+            longest: None,
         })
     }
 }

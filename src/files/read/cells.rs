@@ -1,7 +1,7 @@
 //! Cells as a file writes them, and what they mean in each alphabet.
 
 use crate::{
-    board::{Board, Shape},
+    board::{Board, Rules, Shape},
     files::Alphabet,
 };
 
@@ -16,6 +16,8 @@ const ODD: u8 = 0xff;
 pub(super) const PENCILMARKS: usize = 729;
 /// The fewest cells of a damaged board: three rows of a 4x4.
 pub(super) const MIN_BOARD: usize = 12;
+/// The cells of a 6x6 board. Fewer may be a row, so more than this is needed to be sure of a board.
+pub(super) const SURE_BOARD: usize = 36;
 /// Dates, numbers and names are shorter than this, and hashes shorter than the next.
 pub(super) const LONG_WORD: usize = 30;
 const LONG_HASH: usize = 90;
@@ -29,6 +31,8 @@ pub(super) struct Share(pub usize, pub usize);
 pub(super) const MOST: Share = Share(4, 5);
 /// The same for letters, which ordinary text has too, and for the clues that an attempt keeps.
 pub(super) const NEARLY_ALL: Share = Share(9, 10);
+/// A plain majority, which settles between two readings that are both common.
+pub(super) const HALF: Share = Share(1, 2);
 /// The blanks that tell a puzzle in letters from a hash.
 const BLANKS: Share = Share(1, 3);
 
@@ -53,17 +57,32 @@ pub(super) struct Cells {
 
 /// Whether a character can stand for a blank. `0` and `X` are values in some alphabets.
 pub(super) const fn is_blank(code: u8) -> bool {
-    matches!(code, b'.' | b'0' | b'_' | b'*' | b'-' | b'x' | b'X')
+    matches!(code, b'.' | b'0' | b'_' | b'*' | b'-' | b'x' | b'X' | b'?')
+}
+
+/// Whether a line of this blank alone is more likely a rule than a board.
+const fn is_filler(code: u8) -> bool {
+    matches!(code, b'-' | b'_' | b'*' | b'?')
+}
+
+/// Whether 64 codes are the pencilmarks of a 4x4 board. As an 8x8 board they would repeat a digit
+/// in a column, since 16 or more of them keep to two columns for each of four digits.
+fn are_small_marks(codes: &[u8]) -> bool {
+    let marks = || codes.iter().zip(b"1234".iter().cycle()).filter(|(code, _)| !is_blank(**code));
+    codes.len() == 64 && marks().all(|(code, digit)| code == digit) && marks().count() >= 16
 }
 
 /// Whether `text` is certainly one board with nothing around it. Up to 9x9, it is in digits from 1.
 #[inline]
 pub(super) fn is_plain(text: &[u8]) -> bool {
     let Some(shape) = Shape::for_cells(text.len()) else { return false };
-    if matches!(text[0], b'-' | b'_' | b'*') && text.iter().all(|&code| code == text[0]) {
+    if is_filler(text[0]) && text.iter().all(|&code| code == text[0]) {
         return false;
     }
     let side = shape.side() as u8;
+    if side == 8 && are_small_marks(text) {
+        return false;
+    }
     if side > 9 {
         return text.iter().all(|&code| code.is_ascii_alphanumeric() || is_blank(code));
     }
@@ -196,6 +215,17 @@ impl Cells {
         self.len().isqrt().min(Shape::MAX_SIDE)
     }
 
+    /// The side, if there is a place for each candidate of each cell.
+    pub fn side_of_marks(&self) -> Option<usize> {
+        let smallest = if are_small_marks(&self.codes) { 4 } else { 5 };
+        (smallest..=Rules::MAX_SIDE).find(|side| side.pow(3) == self.len())
+    }
+
+    /// The cells of the board that these stand for.
+    pub fn board_cells(&self) -> usize {
+        self.side_of_marks().map_or(self.len(), |side| side * side)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.codes.is_empty()
     }
@@ -220,7 +250,7 @@ impl Cells {
     /// The character of a line such as `---------`, which is all blanks or a rule.
     pub fn filler(&self) -> Option<u8> {
         let mut codes = self.codes.iter().copied().filter(|&code| code != EMPTY);
-        let first = codes.next().filter(|code| matches!(code, b'-' | b'_' | b'*'))?;
+        let first = codes.next().filter(|&code| is_filler(code))?;
         codes.all(|code| code == first).then_some(first)
     }
 
@@ -335,7 +365,7 @@ impl Cells {
         }
         let symbols = blanks + self.count(|code| !is_blank(code) && ordinal(code).is_some());
         let is_word = len < LONG_WORD || len < LONG_HASH && !BLANKS.is_met(blanks, len);
-        // Another character for the blanks, such as `?`, damages a board but does not hide it.
+        // Another character for the blanks, such as `@`, damages a board but does not hide it.
         let stray = self.codes.iter().find(|&&code| !is_blank(code) && !code.is_ascii_digit());
         let explained = numerals + stray.map_or(0, |&stray| self.count(|c| c == stray));
         MOST.is_met(numerals, len)

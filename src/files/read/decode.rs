@@ -11,14 +11,19 @@ use super::{
 };
 use crate::{
     board::{BoardError, Shape, symbols},
-    files::{Alphabet, Symbols, variant::Variant},
+    files::{
+        Alphabet, Symbols,
+        variant::{Variant, foreign, jigsaw},
+    },
 };
 
 /// The most boards to look past for one that shows the file's alphabet, and their most bytes.
 const MAX_HELD: usize = 4096;
 const MAX_HELD_BYTES: usize = 8 << 20;
-/// A file that starts with this many rounded boards has lost them all.
-const MAX_ROUNDED: usize = 16;
+/// A file that starts with this many boards that have [its fault](Fault::is_of_file) has no other.
+const MAX_SPOILT: usize = 16;
+/// A line of 9x9 pencilmarks that has lost or gained this many characters is still meant for one.
+const PENCILMARK_SLIPS: usize = 40;
 
 /// A record whose puzzle, and whose answer if it has one, [are plain](cells::is_plain).
 #[derive(Clone, Copy, Default)]
@@ -47,17 +52,17 @@ pub(super) struct Decoder<'a> {
     held_bytes: usize,
     /// The number of boards so far, sound or not.
     pub count: u64,
-    rounded: u64,
+    spoilt: u64,
     /// The columns or keys that the options name, and that no board has had yet.
     unseen: Vec<&'a String>,
 }
 
 impl<'a> Decoder<'a> {
     pub fn new(options: &'a Options, sink: &'a mut dyn Sink) -> Self {
-        let (usual, held, held_bytes, count, rounded) = Default::default();
+        let (usual, held, held_bytes, count, spoilt) = Default::default();
         let (pairs, entry) = (Pairs::new(options, sink), Entry::at(0));
         let unseen = options.carry.iter().chain(&options.answer_column).collect();
-        Self { options, pairs, entry, usual, held, held_bytes, count, rounded, unseen }
+        Self { options, pairs, entry, usual, held, held_bytes, count, spoilt, unseen }
     }
 
     /// The same as [`Self::push`], with no allocation for the commonest boards.
@@ -108,13 +113,13 @@ impl<'a> Decoder<'a> {
             return self.push_plain(draft.line, plain, draft.carried);
         }
         if draft.variant == Variant::default()
-            && let Some(jigsaw) = Variant::of_jigsaw_line(&draft.puzzle.codes)
+            && let Some(jigsaw) = jigsaw::of_line(&draft.puzzle.codes)
         {
             draft.puzzle.codes.truncate(Shape::CLASSIC.cells());
             draft.variant = jigsaw;
         }
         self.count += 1;
-        self.rounded += u64::from(matches!(draft.fault, Some(Fault::Rounded(_))));
+        self.spoilt += u64::from(draft.fault.as_ref().is_some_and(Fault::is_of_file));
         let fitting = self.alphabets(&draft);
         if let [only] = fitting[..] {
             self.usual[draft.puzzle.side()] = Some(only);
@@ -126,14 +131,14 @@ impl<'a> Decoder<'a> {
         }
         self.held_bytes += draft.size();
         self.held.push_back((draft, fitting));
-        if self.held.len() == MAX_ROUNDED {
-            self.refuse_if_all_rounded()?;
+        if self.held.len() == MAX_SPOILT {
+            self.refuse_if_all_spoilt()?;
         }
         self.release(self.held.len() >= MAX_HELD || self.held_bytes >= MAX_HELD_BYTES)
     }
 
     pub fn finish(&mut self) -> Result {
-        self.refuse_if_all_rounded()?;
+        self.refuse_if_all_spoilt()?;
         self.release(true)?;
         self.pairs.finish()?;
         let lacks = |name| Err(Error::File(format!("no board has a column or key named {name:?}")));
@@ -158,9 +163,9 @@ impl<'a> Decoder<'a> {
         Ok(())
     }
 
-    fn refuse_if_all_rounded(&self) -> Result {
+    fn refuse_if_all_spoilt(&self) -> Result {
         match self.held.front() {
-            Some((Draft { line, fault: Some(fault), .. }, _)) if self.rounded == self.count => {
+            Some((Draft { line, fault: Some(fault), .. }, _)) if self.spoilt == self.count => {
                 Err(Error::Line(*line, fault.to_string()))
             }
             _ => Ok(()),
@@ -171,7 +176,7 @@ impl<'a> Decoder<'a> {
         let large = Shape::for_cells(draft.puzzle.len()).filter(|shape| shape.side() > 9);
         let is_unknown =
             |shape: Shape| self.options.alphabet.or(self.usual[shape.side()]).is_none();
-        self.rounded == self.count || fitting.len() > 1 && large.is_some_and(is_unknown)
+        self.spoilt == self.count || fitting.len() > 1 && large.is_some_and(is_unknown)
     }
 
     /// The alphabets that a board fits, the likeliest first. Its answer may leave only one.
@@ -194,14 +199,16 @@ impl<'a> Decoder<'a> {
         }
         let stated = variant.shape()?;
         let shape = |cells| self.shape(stated, cells).map_err(|error| error.to_string());
-        if puzzle.len().abs_diff(PENCILMARKS) < 40 {
-            entry.shape = shape(81)?;
+        let is_near = puzzle.len().abs_diff(PENCILMARKS) < PENCILMARK_SLIPS;
+        if let Some(side) = puzzle.side_of_marks().or(is_near.then_some(9)) {
+            entry.shape = shape(side * side)?;
             read_marks(puzzle, &mut entry)?;
         } else {
             entry.shape = shape(puzzle.len())?;
             entry.symbols = self.symbols(puzzle, fitting);
             entry.cells = translate(puzzle, entry.shape, entry.symbols)?;
             entry.marks.clone_from(&draft.marks);
+            foreign::of_cells(&entry.cells).map_or(Ok(()), Err)?;
         }
         entry.rules = variant.check(entry.shape, &self.options.rules)?;
         entry.warning = variant.warning();
@@ -250,8 +257,12 @@ fn translate(cells: &Cells, shape: Shape, from: Symbols) -> Result<Vec<u8>, Stri
     if cells.len() != shape.cells() {
         return Err(BoardError::CellCount { cells: cells.len(), shape }.to_string());
     }
+    // Among other blanks, a question mark is more likely a character that some program has lost.
+    let is_blank = |code: u8| from.alphabet.cell(code, side) == Some(0);
+    let has_other_blanks = cells.count(|code| code != b'?' && is_blank(code)) > 0;
     let symbol = |(i, &code): (usize, &u8)| {
-        from.alphabet.cell(code, side).map(symbols::symbol).ok_or_else(|| {
+        let cell = from.alphabet.cell(code, side).filter(|_| code != b'?' || !has_other_blanks);
+        cell.map(symbols::symbol).ok_or_else(|| {
             let (symbol, row, column) = (cells.text_of(i), i / side + 1, i % side + 1);
             let [first, last] = [1, side as u8].map(|digit| from.name(symbols::symbol(digit)));
             format!(
@@ -264,25 +275,31 @@ fn translate(cells: &Cells, shape: Shape, from: Symbols) -> Result<Vec<u8>, Stri
     cells.codes.iter().enumerate().map(symbol).collect()
 }
 
-/// Reads nine candidates for each cell. A cell with one candidate is a clue.
+/// Reads a place for each candidate of each cell. A cell with one candidate is a clue.
 fn read_marks(text: &Cells, entry: &mut Entry) -> Result<(), String> {
-    if text.len() != PENCILMARKS {
-        return Err(format!("{} characters, but 9x9 pencilmarks have {PENCILMARKS}", text.len()));
+    let side = entry.shape.side();
+    if text.len() != side.pow(3) {
+        let (len, wanted) = (text.len(), side.pow(3));
+        return Err(format!("{len} characters, but {side}x{side} pencilmarks have {wanted}"));
     }
-    for (cell, codes) in text.codes.chunks(9).enumerate() {
+    for (cell, codes) in text.codes.chunks(side).enumerate() {
         let mut set = 0u32;
         for (digit, &code) in (1..).zip(codes) {
-            if code == b'0' + digit {
+            if code == symbols::symbol(digit) {
                 set |= crate::board::bit(digit);
-            } else if !cells::is_blank(code) {
-                let symbol = text.text_of(cell * 9 + usize::from(digit) - 1);
-                let place = format!("row {}, column {}", cell / 9 + 1, cell % 9 + 1);
+            } else if !cells::is_blank(code) || code == b'?' {
+                let symbol = text.text_of(cell * side + usize::from(digit) - 1);
+                let place = format!("row {}, column {}", cell / side + 1, cell % side + 1);
                 let found = format!("'{}' in the place of {digit}", symbol.escape_debug());
                 return Err(format!("the pencilmarks at {place} have {found}"));
             }
         }
         entry.marks.push(set);
-        entry.cells.push(if set.is_power_of_two() { b'1' + set.ilog2() as u8 } else { b'.' });
+        entry.cells.push(symbols::symbol(if set.is_power_of_two() {
+            set.ilog2() as u8 + 1
+        } else {
+            0
+        }));
     }
     Ok(())
 }

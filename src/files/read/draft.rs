@@ -3,13 +3,15 @@
 use serde_json::{Map, Value};
 
 use super::{
-    cells::Cells,
-    fields::{Field, Name, Role},
-    row::Row,
+    cells::{self, Cells},
+    fields::{self, Field, Name, Role},
+    options::Options,
+    prose,
+    row::{self, Row},
 };
 use crate::{
     board::symbols,
-    files::variant::{Variant, fpuzzles, record},
+    files::variant::{self, Puzzle, Variant, record},
 };
 
 /// For each column to carry, the record's value if it has one.
@@ -60,8 +62,17 @@ pub(super) enum Fault {
          import the column as text, and save the file again"
     )]
     Rounded(String),
+    #[error("the puzzle seems to stand inside prose, as in a prompt: pass --extract")]
+    InProse,
     #[error("{0}")]
     Other(String),
+}
+
+impl Fault {
+    /// Whether a file that has it in its first boards has it in all.
+    pub fn is_of_file(&self) -> bool {
+        !matches!(self, Self::Other(_))
+    }
 }
 
 impl Draft {
@@ -94,14 +105,46 @@ impl Draft {
         Self { answer: picked.1.map(cells), ..Self::new(line, cells(picked.0)) }
     }
 
-    pub fn of_fpuzzles(line: u64, file: &Map<String, Value>) -> Self {
-        let cells = |digits: &[u8]| Cells::of_chars(&symbols::to_string(digits));
-        match fpuzzles::read(file) {
-            Ok(puzzle) => Self {
-                id: puzzle.title,
-                answer: puzzle.solution.as_deref().map(cells),
-                variant: puzzle.variant,
-                ..Self::new(line, cells(&puzzle.cells))
+    /// What a field or a string holds. If it is prose, also gives the boards in it.
+    pub fn of_text(line: u64, text: &str, options: &Options) -> (Self, Option<Vec<Cells>>) {
+        if cells::is_plain(text.as_bytes()) {
+            return (Self::new(line, Cells::of_codes(text.as_bytes())), None);
+        }
+        if let Some(draft) = Self::of_notation(line, text, options) {
+            return (draft, None);
+        }
+        let mut draft = Self::new(line, row::flatten(text.as_bytes()));
+        let is_board = draft.puzzle.digits().is_some() && !draft.puzzle.is_prose
+            || draft.puzzle.side_of_marks().is_some() && draft.puzzle.is_boardlike();
+        if options.extracts() && !is_board {
+            return (draft, Some(prose::boards(text)));
+        }
+        if fields::is_rounded(text) {
+            draft.fault = Some(Fault::Rounded(text.into()));
+        }
+        (draft, None)
+    }
+
+    /// Blames prose for a puzzle's `text` being no board, if it has one among its words.
+    pub fn blame_prose(&mut self, text: &str) {
+        if self.puzzle.digits().is_none() && prose::hides_board(text) {
+            self.fault = Some(Fault::InProse);
+        }
+    }
+
+    /// The puzzle that a text states in one of the notations for variants.
+    pub fn of_notation(line: u64, text: &str, options: &Options) -> Option<Self> {
+        variant::read(text, options.longest()).map(|puzzle| Self::of_puzzle(line, puzzle))
+    }
+
+    pub fn of_puzzle(line: u64, puzzle: Result<Puzzle, String>) -> Self {
+        match puzzle {
+            Ok(Puzzle { title, cells, marks, solution, variant }) => Self {
+                id: title,
+                marks,
+                answer: solution.map(|text| row::flatten(text.as_bytes())),
+                variant,
+                ..Self::new(line, Cells::of_chars(&symbols::to_string(&cells)))
             },
             Err(why) => Self::damaged(line, Cells::default(), why),
         }
@@ -109,13 +152,25 @@ impl Draft {
 
     /// Takes what the keys of its record say of regions, rules and boxes.
     pub fn with_rules(self, members: &Map<String, Value>) -> Self {
-        let why = match record::read(members) {
-            Ok(variant) if variant == Variant::default() => return self,
-            Ok(variant) if !self.variant.has_rules() => return Self { variant, ..self },
-            Ok(variant) if !variant.has_rules() => return self,
-            Ok(_) => "the board has rules in two places".into(),
-            Err(why) => why,
-        };
+        match record::read(members, self.puzzle.board_cells().isqrt()) {
+            Ok(variant) => self.with_variant(variant),
+            Err(why) => self.refused(why),
+        }
+    }
+
+    pub fn with_variant(mut self, mut variant: Variant) -> Self {
+        if self.variant.has_rules() && variant.has_rules() {
+            return self.refused("the board has rules in two places".into());
+        }
+        self.variant.unread.append(&mut variant.unread);
+        if !self.variant.has_rules() {
+            self.variant.shape = variant.shape.or(self.variant.shape);
+            (self.variant.regions, self.variant.rules) = (variant.regions, variant.rules);
+        }
+        self
+    }
+
+    fn refused(self, why: String) -> Self {
         // Its cells alone would read back as a classic puzzle.
         Self { puzzle: Cells::default(), fault: Some(Fault::Other(why)), ..self }
     }

@@ -57,6 +57,11 @@ pub(crate) trait Sink {
 
     /// The input has run dry for now, so nothing should wait for more of it.
     fn flush(&mut self) -> Result<(), Error>;
+
+    /// Comes between the reader's steps, none of which takes much longer than its longest line does.
+    fn pace(&mut self) -> Result<(), Error> {
+        Ok(())
+    }
 }
 
 pub(super) type Result<T = (), E = Error> = std::result::Result<T, E>;

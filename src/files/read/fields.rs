@@ -1,10 +1,11 @@
 //! Tells the puzzle from its answer and from other fields, by content and by name.
 
 use super::{
-    cells::{Cells, MOST, NEARLY_ALL, PENCILMARKS, Share},
+    cells::{Cells, MIN_CLUES, MOST, NEARLY_ALL, PENCILMARKS, Share},
     entry::{Error, Result},
     options::Options,
 };
+use crate::files::variant::{Variant, jigsaw};
 
 /// The blanks that tell a damaged puzzle from a damaged solution.
 const OPEN: Share = Share(1, 5);
@@ -66,11 +67,13 @@ pub(super) struct Field {
     pub key: String,
     pub name: Name,
     pub cells: Cells,
+    /// If the field is prose, the boards in it.
+    pub boards: Option<Vec<Cells>>,
 }
 
 impl Field {
     pub fn new(key: &str, cells: Cells) -> Self {
-        Self { key: key.into(), name: Name::of(key), cells }
+        Self { key: key.into(), name: Name::of(key), cells, boards: None }
     }
 
     pub fn word(word: &str) -> Self {
@@ -87,6 +90,19 @@ impl Field {
         let names = ["prediction", "predictions", "predicted", "pred", "response", "completion"];
         self.name.is(Role::Answer) || names.iter().any(|name| name.eq_ignore_ascii_case(&self.key))
     }
+}
+
+/// Takes a jigsaw's regions out of the field that maps them, if one stands beside a board of its size.
+pub(super) fn take_regions(fields: &mut [Field]) -> Option<Variant> {
+    let map = |(at, field): (usize, &Field)| {
+        let is_named = field.name.exact || field.name.role == Role::Answer || field.names_answer();
+        let regions = if is_named { None } else { jigsaw::of_field(&field.cells.codes) }?;
+        let alike = fields.iter().filter(|other| other.cells.board_cells() == field.cells.len());
+        (alike.count() > 1).then_some((at, regions))
+    };
+    let (at, regions) = fields.iter().enumerate().find_map(map)?;
+    fields[at].cells = Cells::default();
+    Some(regions)
 }
 
 /// Whether `cells` has blanks as a puzzle does, damaged or not.
@@ -157,13 +173,13 @@ pub(super) fn puzzles(fields: &[Field]) -> Vec<usize> {
 
 /// The fields that may answer the one at `puzzle`.
 fn answers(puzzle: usize, fields: &[Field]) -> Vec<usize> {
-    let size = Some(fields[puzzle].cells.len()).filter(|&len| len != PENCILMARKS).unwrap_or(81);
+    let size = fields[puzzle].cells.board_cells();
     let is_answer = |field: &Field| {
         let cells = &field.cells;
         let kept = size.checked_sub(cells.len().abs_diff(size));
         let is_like = kept.is_some_and(|kept| ANSWER.is_met(kept, size)) && cells.is_boardlike();
         // An empty field may be an answer too, but a count or a flag is none.
-        field.names_answer() && (cells.is_missing() || cells.len() >= 8)
+        field.names_answer() && (cells.is_missing() || cells.len() >= MIN_CLUES)
             || field.name.role == Role::Answer && cells.is_boardlike()
             || field.name.role != Role::Id && is_like && (field.key.is_empty() || cells.is_full())
     };

@@ -13,11 +13,13 @@ mod cells;
 mod decode;
 mod draft;
 mod entry;
+mod extract;
 mod fields;
 mod layouts;
 mod options;
 mod pair;
 mod parser;
+mod prose;
 mod records;
 mod row;
 mod rows;
@@ -29,7 +31,7 @@ mod text;
 use std::{cell::RefCell, io::Read, rc::Rc};
 
 pub(crate) use entry::{Entry, Error, Sink};
-pub(crate) use options::{Layout, Options};
+pub(crate) use options::{Layout, Options, Prose};
 pub(crate) use source::Pause;
 
 /// Gives `sink` every board of `bytes`. After an error, it has the boards before the error.
@@ -37,7 +39,7 @@ pub(crate) fn read(bytes: impl Read, options: &Options, sink: &mut dyn Sink) -> 
     let out = Rc::new(RefCell::new(decode::Decoder::new(options, sink)));
     let paused = out.clone();
     let on_pause = move |pause| paused.borrow_mut().pairs.pause(pause);
-    let text = text::Text::new(source::open(bytes, on_pause)?);
+    let text = text::Text::new(source::open(bytes, on_pause)?, options.longest());
     let mut input = parser::Input { text, options, out, above: parser::Above::Nothing };
     let read = layouts::read(&mut input);
     // Text that could not be read looks to a parser like the end of the file.

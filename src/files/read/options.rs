@@ -2,7 +2,7 @@
 
 use crate::{
     board::{RuleKind, Shape},
-    files::Alphabet,
+    files::{Alphabet, limit::LONGEST},
 };
 
 #[derive(Clone, Debug, Default)]
@@ -22,6 +22,20 @@ pub(crate) struct Options {
     pub answers_below: bool,
     /// The columns or keys to copy into each entry.
     pub carry: Vec<String>,
+    pub prose: Prose,
+    /// A lower limit on the bytes of a line, of a value, and of a link's puzzle.
+    pub longest: Option<usize>,
+}
+
+/// What is prose, in which boards stand among words.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Prose {
+    #[default]
+    Nothing,
+    /// The fields of a table or of JSON, or else the whole text.
+    Fields,
+    /// The whole text, whatever it looks like.
+    Text,
 }
 
 /// How boards lie in a file.
@@ -54,6 +68,14 @@ pub(crate) enum Layout {
 }
 
 impl Options {
+    pub(super) fn longest(&self) -> usize {
+        self.longest.unwrap_or(LONGEST)
+    }
+
+    pub(super) fn extracts(&self) -> bool {
+        self.prose != Prose::Nothing
+    }
+
     /// Whether a block may be read in `layout`. The three layouts that people mix only settle
     /// doubts among themselves, and any other that is named is the only one.
     pub(super) fn allows(&self, layout: Layout) -> bool {

@@ -23,9 +23,12 @@ pub(super) struct Pairs<'a> {
 
 impl<'a> Pairs<'a> {
     pub fn new(options: &'a Options, sink: &'a mut dyn Sink) -> Self {
-        let by_layout = (options.layout == Some(Layout::Lines)).then_some(false);
+        let by_layout =
+            (options.layout == Some(Layout::Lines) || options.extracts()).then_some(false);
         let lines_pair = options.answers_below.then_some(true).or(by_layout);
-        let has_answers = options.answers_below || options.answer_column.is_some();
+        let has_answers = options.answers_below
+            || options.answer_column.is_some()
+            || options.answers && options.extracts();
         Self { sink, options, lines_pair, first_lines: Vec::new(), last: None, has_answers }
     }
 
@@ -64,6 +67,10 @@ impl<'a> Pairs<'a> {
             self.sink.take(puzzle)?;
         }
         self.sink.flush()
+    }
+
+    pub fn pace(&mut self) -> Result {
+        self.sink.pace()
     }
 
     pub fn finish(&mut self) -> Result {

@@ -11,9 +11,9 @@ pub(super) use super::{
     options::{Layout, Options},
     row::{self, MAX_WIDTH, Row},
     rows::{LOOKAHEAD, Rows},
-    text::{MAX_LINE, Text},
+    text::Text,
 };
-pub(super) use crate::board::Shape;
+pub(super) use crate::{board::Shape, files::limit::too_long};
 
 /// Where drafts go. The source has it too, to send boards on when the input pauses.
 pub(super) type Out<'a> = Rc<RefCell<Decoder<'a>>>;
@@ -42,6 +42,11 @@ impl Input<'_> {
     /// The number of boards so far, sound or not.
     pub fn count(&self) -> u64 {
         self.out.borrow().count
+    }
+
+    /// See [`Sink::pace`](super::Sink::pace).
+    pub fn pace(&mut self) -> Result {
+        self.out.borrow_mut().pairs.pace()
     }
 
     /// Sends on a board that stood on one line. It gives true, for a parser to return.

@@ -7,8 +7,8 @@ use memchr::memchr;
 
 use super::parser::*;
 
-/// The most lines in a record, beyond which a quote is taken for a stray one.
-const MAX_LINES: usize = 1000;
+/// A heading of units, such as `(ms)`, is shorter than this.
+const LONG_UNIT: usize = 30;
 
 pub(super) struct Header {
     pub delimiter: u8,
@@ -44,18 +44,21 @@ impl Header {
         input: &mut Input<'_>,
         mut take: impl FnMut(&Record<'_>, &mut Input<'_>) -> Result<bool>,
     ) -> Result {
+        let longest = input.text.longest;
         let mut csv = ReaderBuilder::new()
             .delimiter(self.delimiter)
             .terminator(Terminator::Any(b'\n'))
             .has_headers(false)
             .flexible(true)
-            .buffer_capacity(MAX_LINE + 1)
-            .from_reader(Feed { input, delimiter: self.delimiter, lines: 0 });
+            .buffer_capacity(longest + 1)
+            .from_reader(Feed { input, delimiter: self.delimiter, lines: 0, is_unclosed: false });
         let mut record = Record { header: self, line: 0, fields: ByteRecord::new() };
         while let Some(line) = csv.get_mut().next_record() {
             record.line = line;
             csv.read_byte_record(&mut record.fields).map_err(io::Error::from)?;
-            if !take(&record, csv.get_mut().input)? {
+            if csv.get_ref().is_unclosed {
+                csv.get_mut().report_quote(&record)?;
+            } else if !take(&record, csv.get_mut().input)? {
                 break;
             }
         }
@@ -116,7 +119,7 @@ impl Record<'_> {
     /// Whether this is a row of units below the header, or of sums below the table.
     pub fn is_decoration(&self) -> bool {
         let is_unit = |field: &[u8]| match field.trim_ascii() {
-            unit @ [b'(' | b'[', ..] => unit.len() < 30,
+            unit @ [b'(' | b'[', ..] => unit.len() < LONG_UNIT,
             other => matches!(other, b"" | b"-"),
         };
         self.fields.iter().all(is_unit) || self.field(0).eq_ignore_ascii_case(b"total")
@@ -129,6 +132,8 @@ struct Feed<'r, 't> {
     delimiter: u8,
     /// The lines of the record so far.
     lines: usize,
+    /// The record's last quote never closes, so the parser has been told that it does.
+    is_unclosed: bool,
 }
 
 impl Feed<'_, '_> {
@@ -141,23 +146,42 @@ impl Feed<'_, '_> {
         }
         Some(self.input.text.number)
     }
+
+    /// Reports the record as damaged, and goes on after the line where its last quote opens.
+    #[cold]
+    fn report_quote(&mut self, record: &Record<'_>) -> Result {
+        let earlier_fields = record.fields.iter().rev().skip(1);
+        let before = earlier_fields.flatten().filter(|&&byte| byte == b'\n').count();
+        let line = record.line + before as u64;
+        if self.input.text.far_line(self.lines).is_none() && !self.input.text.is_all_seen() {
+            let what = "the field whose quote opens on this line";
+            return Err(Error::Line(line, too_long(what, self.input.text.longest)));
+        }
+        (self.lines, self.is_unclosed) = (before + 1, false);
+        let why = "a quote opens on this line, and never closes";
+        self.input.push(Draft::damaged(line, Cells::default(), why)).map(drop)
+    }
 }
 
 impl Read for Feed<'_, '_> {
     #[inline]
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let (delimiter, lines) = (self.delimiter, self.lines);
-        // A stray quote is closed, before it swallows the rows after it.
-        let belongs = |line: &&[u8]| lines == 0 || lines < MAX_LINES && !is_row(line, delimiter);
-        let line = self.input.text.line(lines).filter(belongs);
+        // The parser asks for a second line only within quotes.
+        let mut is_quoted = lines > 0;
+        let line = self.input.text.far_line(lines);
+        let line = line.filter(|line| !is_quoted || closes_well(line, delimiter));
+        self.is_unclosed = line.is_none();
         self.lines += usize::from(line.is_some());
         let mut line = line.unwrap_or(b"\"");
         let tidied: Vec<u8>;
         if delimiter == b' ' || memchr(b'"', line).is_some() {
             // A quote opens a field only as its first character, and a run of spaces parts two.
             line = if delimiter == b' ' && lines == 0 { line.trim_ascii() } else { line };
-            let is_padding = |at: usize| {
+            let mut is_padding = |at: usize| {
+                is_quoted ^= line[at] == b'"';
                 line[at] == b' '
+                    && !is_quoted
                     && line[..at].last() == Some(&delimiter)
                     && (delimiter == b' ' || line.get(at + 1) == Some(&b'"'))
             };
@@ -170,6 +194,23 @@ impl Read for Feed<'_, '_> {
     }
 }
 
+/// For a line that starts within quotes: whether they stay open, or close at the end of a field. If
+/// not, the quote that seems to close them opens a field of a later row.
+fn closes_well(mut line: &[u8], delimiter: u8) -> bool {
+    while let Some(quote) = memchr(b'"', line) {
+        match &line[quote + 1..] {
+            [b'"', rest @ ..] => line = rest,
+            rest => {
+                return rest
+                    .iter()
+                    .find(|&&byte| byte == delimiter || byte != b' ')
+                    .is_none_or(|&next| next == delimiter);
+            }
+        }
+    }
+    true
+}
+
 /// Whether a line is blank or a comment. An id such as #12 does not make its row one.
 #[inline]
 fn is_skipped(line: &[u8], delimiter: u8) -> bool {
@@ -178,16 +219,16 @@ fn is_skipped(line: &[u8], delimiter: u8) -> bool {
     }
     let text = row::simplify(line);
     let is_spaced = text.trim_start_matches(['#', '%', '/']).starts_with(' ');
-    row::is_empty(&text) || row::is_comment(&text) && (is_spaced || !is_row(line, delimiter))
+    row::is_empty(&text) || row::is_comment(&text) && (is_spaced || !starts_record(line, delimiter))
 }
 
-/// Whether a line is a whole record that has a board.
-fn is_row(line: &[u8], delimiter: u8) -> bool {
+/// Whether a line has fields, with a board among them or a quote that goes on.
+fn starts_record(line: &[u8], delimiter: u8) -> bool {
     let mut fields = line.split(|&byte| byte == delimiter || byte == b'"');
     let count = |wanted: u8| line.iter().filter(|&&byte| byte == wanted).count();
-    count(b'"') % 2 == 0
-        && (count(delimiter) > row::MAX_WIDTH
-            || count(delimiter) > 0 && fields.any(|field| cells::is_plain(field.trim_ascii())))
+    count(delimiter) > row::MAX_WIDTH
+        || count(delimiter) > 0
+            && (count(b'"') % 2 == 1 || fields.any(|field| cells::is_plain(field.trim_ascii())))
 }
 
 /// The likeliest delimiter of a line, and the fields that it makes, which for a header is enough.

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::{
-    cells::{self, Cells, EMPTY, NEARLY_ALL, Share},
+    cells::{self, Cells, EMPTY, HALF, NEARLY_ALL, SURE_BOARD, Share},
     entry::{Error, Result},
 };
 use crate::board::Shape;
@@ -76,7 +76,7 @@ impl Row {
         // A sheet may have empty columns beside the board.
         let used = cells.codes.trim_ascii_end().len();
         let filled = len - cells.count(|code| code == EMPTY);
-        let is_row = len >= 4 && used <= MAX_WIDTH && (len < 36 || filled == used);
+        let is_row = len >= 4 && used <= MAX_WIDTH && (len < SURE_BOARD || filled == used);
         let is_record = !cells.spaced && text.contains([',', ';']) && !is_even();
         let is_cells = NUMERALS.is_met(filled - (len - cells.numerals()), filled)
             || (cells.spaced || is_even()) && is_in_letters(&cells)
@@ -111,7 +111,7 @@ pub(super) fn are_4x4(rows: &[Row], is_whole: bool) -> Result<bool> {
     let for_lines = rows.iter().filter(|row| row.cells.speaks_for_4x4()).count();
     let for_grid = rows.len() - rows.iter().filter(is_small).count();
     if rows.len() < 16 {
-        return Ok(for_grid * 2 <= rows.len() || for_lines > 0);
+        return Ok(HALF.is_met(rows.len() - for_grid, rows.len()) || for_lines > 0);
     }
     let grid = Cells::join(rows.iter().map(|row| &row.cells));
     match (rows.iter().all(|row| row.cells.is_clean()), grid.is_clean()) {
@@ -147,7 +147,7 @@ fn before_note(text: &str) -> Option<&str> {
     (!row.contains([',', ';', '\t'])).then_some(row)
 }
 
-/// Whether digits and one other character, such as `?`, fill a row. Its grid is damaged, and must
+/// Whether digits and one other character, such as `@`, fill a row. Its grid is damaged, and must
 /// not pass for text. The characters that decorate captions do not count.
 fn has_unknown_blanks(cells: &Cells) -> bool {
     let is_stray = |&&code: &&u8| !code.is_ascii_digit() && !cells::is_blank(code);
@@ -185,7 +185,7 @@ fn is_date(text: &str) -> bool {
     matches!(parts[..], [a, b, c] if day.len() == 10 && b.len() == 2 && (is_year(a) || is_year(c)))
 }
 
-/// Replaces the digits, spaces, dots and box drawing of word processors and terminals with ASCII.
+/// Replaces the digits, spaces, dots, dashes and box drawing of word processors and terminals with ASCII.
 pub(super) fn simplify(text: &[u8]) -> Cow<'_, str> {
     let text = str::from_utf8(text).map_or_else(|_| String::from_utf8_lossy(text), Cow::from);
     if text.bytes().fold(true, |all, byte| all & byte.is_ascii() & (byte != 0x1a)) {
@@ -196,6 +196,7 @@ pub(super) fn simplify(text: &[u8]) -> Cow<'_, str> {
     let plain = |c: char| match c {
         '│' | '┃' | '║' | '┆' | '┊' | '¦' => Some('|'),
         '\u{2500}'..='\u{257f}' => Some('='),
+        '‐' | '‑' | '–' | '—' | '−' => Some('-'),
         '·' | '•' | '□' | '．' => Some('.'),
         '０'..='９' if is_wide => char::from_digit(u32::from(c) - u32::from('０'), 10),
         '\u{200b}' | '\u{feff}' | '\x1a' => None,
@@ -265,7 +266,8 @@ pub(super) fn flatten(text: &[u8]) -> Cells {
     // Short lines above a square give its size.
     let side = rows.last().map_or(0, Cells::len);
     let top = rows.len().saturating_sub(side);
-    let has_size = side >= 4 && rows[..top].iter().all(|row| row.len() * 2 <= side);
+    let has_size = side >= 4
+        && rows[..top].iter().all(|row| HALF.is_met(side.saturating_sub(row.len()), side));
     let mut cells = Cells::join(&rows[if has_size { top } else { 0 }..]);
     // Rows in letters are all of one length, and the words of a sentence are not.
     let is_word = |word: &&str| word.len() > 1 && word.bytes().all(|b| b.is_ascii_lowercase());
@@ -298,7 +300,7 @@ pub(super) fn split(text: &str) -> (Cells, bool) {
     }
     // Pairs such as `1. .2` are the boxes of a narrow shape, not numbers.
     let in_pairs = pairs == count && single < count;
-    let are_cells = count >= 4 && single * 2 > count && !in_pairs;
+    let are_cells = count >= 4 && !HALF.is_met(count - single, count) && !in_pairs;
     (if are_cells { Cells::of_words(words(text)) } else { chars }, false)
 }
 
@@ -354,7 +356,8 @@ fn fields(text: &str) -> Option<Cells> {
     let filled = fields.iter().filter(|field| !field.is_empty());
     let strays = filled.clone().filter(|field| cells::code_of(field).is_none()).count();
     let has_group = filled.clone().count() == 1 && filled.clone().any(|field| field.len() >= 4);
-    (fields.len() >= 4 && strays * 2 <= filled.count() && !has_group)
+    let filled = filled.count();
+    (fields.len() >= 4 && HALF.is_met(filled - strays, filled) && !has_group)
         .then(|| Cells::of_words(fields))
 }
 

@@ -20,6 +20,8 @@ pub(super) struct Rows<'r, 't> {
     lines: usize,
     /// A blank line has come since the last row.
     has_gap: bool,
+    /// The next line has been found to be text.
+    has_ended: bool,
     /// If set, empty fields outside these columns are cut off, and an empty row is a gap.
     margins: Option<Range<usize>>,
 }
@@ -27,8 +29,14 @@ pub(super) struct Rows<'r, 't> {
 impl<'r, 't> Rows<'r, 't> {
     /// The rows, if the current line is one.
     pub fn at(text: &'r mut Text<'t>, margins: Option<Range<usize>>) -> Option<Self> {
-        let mut rows =
-            Self { text, seen: Vec::with_capacity(10), lines: 0, has_gap: false, margins };
+        let mut rows = Self {
+            text,
+            seen: Vec::with_capacity(10),
+            lines: 0,
+            has_gap: false,
+            has_ended: false,
+            margins,
+        };
         rows.scan();
         (!rows.seen.is_empty()).then_some(rows)
     }
@@ -88,13 +96,15 @@ impl<'r, 't> Rows<'r, 't> {
 
     /// Goes on past the line of text that ended the rows.
     pub fn reopen(&mut self) {
-        self.lines += 1;
+        (self.lines, self.has_ended) = (self.lines + 1, false);
     }
 
     /// Looks at one more line, and says whether the rows may go on.
     fn scan(&mut self) -> bool {
         let number = self.text.number + self.lines as u64;
-        let Some(line) = self.text.line(self.lines) else { return false };
+        let Some(line) = self.text.line(self.lines).filter(|_| !self.has_ended) else {
+            return false;
+        };
         if let Some(row) = Row::plain(number, line) {
             self.push(row);
         } else if !row::is_border(line) {
@@ -104,7 +114,10 @@ impl<'r, 't> Rows<'r, 't> {
                 Some(row) => self.push(row),
                 None if row::is_empty(&line) || row::is_comment(&line) => self.has_gap = true,
                 None if row::is_rule(&line) || row::split(&line).0.filler().is_some() => {}
-                None => return false,
+                None => {
+                    self.has_ended = true;
+                    return false;
+                }
             }
         }
         self.lines += 1;

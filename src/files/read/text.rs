@@ -9,9 +9,7 @@ use memchr::{memchr, memchr_iter};
 
 use super::row::simplify;
 
-/// The longest line, and the longest value in JSON or XML, in bytes.
-pub(super) const MAX_LINE: usize = 1 << 20;
-/// The most lines to look ahead. They also start within [`MAX_LINE`] bytes.
+/// The most lines for a parser to look ahead. They also start within [`Text::longest`] bytes.
 const MAX_AHEAD: usize = 1024;
 const CHUNK: usize = 128 << 10;
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
@@ -21,6 +19,8 @@ pub(super) struct Text<'a> {
     source: Option<Box<dyn Read + 'a>>,
     /// The error that cut the text short.
     pub failure: Option<io::Error>,
+    /// The longest line, and the longest value in JSON or XML, in bytes.
+    pub longest: usize,
     buffer: Vec<u8>,
     /// The bounds of the unread text in the buffer.
     start: usize,
@@ -33,14 +33,30 @@ pub(super) struct Text<'a> {
 }
 
 impl<'a> Text<'a> {
-    pub fn new(source: Box<dyn Read + 'a>) -> Self {
+    pub fn new(source: Box<dyn Read + 'a>, longest: usize) -> Self {
         let (failure, buffer, start, end, ends, after_cr) = Default::default();
-        Self { source: Some(source), failure, buffer, start, end, ends, number: 1, after_cr }
+        Self {
+            source: Some(source),
+            failure,
+            longest,
+            buffer,
+            start,
+            end,
+            ends,
+            number: 1,
+            after_cr,
+        }
     }
 
     /// The line that is `ahead` of the current one, unless the text ends or exceeds a limit first.
     #[inline]
     pub fn line(&mut self, ahead: usize) -> Option<&[u8]> {
+        if ahead < MAX_AHEAD { self.far_line(ahead) } else { None }
+    }
+
+    /// The same with no limit on the lines, for a parser that then takes all that it has looked at.
+    #[inline]
+    pub fn far_line(&mut self, ahead: usize) -> Option<&[u8]> {
         while self.ends.len() <= ahead {
             self.find_end()?;
         }
@@ -50,7 +66,12 @@ impl<'a> Text<'a> {
         Some(line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line))
     }
 
-    /// The same as a string, with look-alikes of ASCII replaced.
+    /// Whether the lines that have been looked at are the last.
+    pub fn is_all_seen(&self) -> bool {
+        self.source.is_none() && self.ends.back().map_or(self.start, |end| end + 1) == self.end
+    }
+
+    /// A [line](Self::line) as a string, with look-alikes of ASCII replaced.
     pub fn string(&mut self, ahead: usize) -> Option<String> {
         self.line(ahead).map(|line| simplify(line).into())
     }
@@ -59,7 +80,7 @@ impl<'a> Text<'a> {
     pub fn head(&mut self) -> Option<String> {
         let line = self.string(0);
         let unread = &self.buffer[self.start..self.end];
-        line.or_else(|| (unread.len() > MAX_LINE).then(|| simplify(&unread[..1024]).into()))
+        line.or_else(|| (unread.len() > self.longest).then(|| simplify(&unread[..1024]).into()))
     }
 
     /// Passes over lines that have been looked at.
@@ -82,13 +103,14 @@ impl<'a> Text<'a> {
     fn find_end(&mut self) -> Option<()> {
         let offset = self.ends.back().map_or(0, |end| end + 1 - self.start);
         let mut seen = 0;
-        while seen <= MAX_LINE && offset <= MAX_LINE && self.ends.len() < MAX_AHEAD {
+        while seen <= self.longest && offset <= self.longest {
             let start = self.start + offset;
             if let Some(more) = memchr(b'\n', &self.buffer[start + seen..self.end]) {
-                return (seen + more <= MAX_LINE).then(|| self.ends.push_back(start + seen + more));
+                return (seen + more <= self.longest)
+                    .then(|| self.ends.push_back(start + seen + more));
             }
             seen = self.end - start;
-            if seen <= MAX_LINE && !self.fill() {
+            if seen <= self.longest && !self.fill() {
                 break;
             }
         }
@@ -98,11 +120,12 @@ impl<'a> Text<'a> {
     /// Reads on, and says whether there was anything to read. The last line gets an end.
     fn fill(&mut self) -> bool {
         let Some(source) = &mut self.source else { return false };
-        if self.buffer.len() - self.end < CHUNK / 2 {
+        let chunk = CHUNK.min(self.longest / 8);
+        if self.buffer.len() - self.end < chunk / 2 {
             self.buffer.copy_within(self.start..self.end, 0);
             self.ends.iter_mut().for_each(|end| *end -= self.start);
             (self.start, self.end) = (0, self.end - self.start);
-            self.buffer.resize(self.buffer.len().max(self.end + CHUNK), 0);
+            self.buffer.resize(self.buffer.len().max(self.end + chunk), 0);
         }
         match source.read(&mut self.buffer[self.end..]) {
             Ok(0) => {

@@ -3,8 +3,11 @@
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::stated::{Rule, Variant, is_empty};
-use crate::board::{RuleKind as Kind, Rules, Shape};
+use super::{
+    stated::{Puzzle, Rule, Variant, numbered},
+    values::{cell_name, coordinates, is_empty, named_cell, optional, wholes},
+};
+use crate::board::{RuleKind as Kind, Rules, Shape, bit, symbols};
 
 /// Keys that have no bearing on the solution, or are read apart from the rules.
 const INERT: &[&str] = &[
@@ -14,13 +17,16 @@ const INERT: &[&str] = &[
     "fogofwar",
     "grid",
     "highlightConflicts",
-    "ruleset",
+    "metadata",
     "size",
     "solution",
     "successMessage",
     "title",
     "truecandidatesoptions",
 ];
+
+/// Keys that state rules in words.
+const WORDS: &[&str] = &["rules", "ruleset"];
 
 /// Keys that only draw, though often for a rule that the puzzle states in words.
 const DRAWINGS: &[&str] = &["cage", "circle", "line", "rectangle", "text"];
@@ -56,14 +62,6 @@ const RULES: &[&str] = &[
     "xv",
 ];
 
-pub(crate) struct Puzzle {
-    pub title: String,
-    /// A digit for each cell, or 0.
-    pub cells: Vec<u8>,
-    pub solution: Option<Vec<u8>>,
-    pub variant: Variant,
-}
-
 #[derive(Deserialize)]
 struct Cell {
     #[serde(default)]
@@ -96,13 +94,14 @@ struct Mark {
 
 /// Whether [`read`] needs this key's value. Of any other, it is enough to know that it is there.
 pub(crate) fn is_key(key: &str) -> bool {
-    matches!(key, "cage" | "circle" | "grid" | "title") || RULES.contains(&key)
+    matches!(key, "grid" | "metadata" | "title")
+        || [RULES, DRAWINGS, WORDS].iter().any(|keys| keys.contains(&key))
 }
 
 /// Whether a value is a list of marks on cells with names such as `R1C9`.
 pub(crate) fn is_marks(value: &Value) -> bool {
     let names = [&value[0]["cell"], &value[0]["cells"][0], &value[0]["lines"][0][0]];
-    names.iter().filter_map(|name| name.as_str()).any(|name| coordinates(name).is_ok())
+    names.iter().filter_map(|name| name.as_str()).any(|name| coordinates(name).is_some())
 }
 
 /// Whether the value of the key `grid` is that of f-puzzles: rows of objects.
@@ -122,48 +121,84 @@ pub(crate) fn read(file: &Map<String, Value>) -> Result<Puzzle, String> {
     let grid: Vec<_> = rows.into_iter().flatten().collect();
     let mut reader = Reader { file, side: side as u32, rules: Vec::new() };
     for (key, value) in file.iter().filter(|(_, value)| !is_empty(value)) {
-        if !INERT.contains(&&key[..]) && !DRAWINGS.contains(&&key[..]) {
+        if ![INERT, DRAWINGS, WORDS].iter().any(|keys| keys.contains(&key.as_str())) {
             let name: String = key.chars().take(40).collect();
             reader.key(key, value).map_err(|why| format!("f-puzzles {name:?}: {why}"))?;
         }
     }
-    let digit = |value: &Value| {
-        number(value).ok().flatten().filter(|digit| (1..=side as u32).contains(digit))
-    };
-    let clue = |(index, cell): (usize, &Cell)| match digit(&cell.value) {
+    let clue = |(index, cell): (usize, &Cell)| match digit(&cell.value, side) {
         _ if !cell.given || is_empty(&cell.value) => Ok(0),
-        Some(digit) => Ok(digit as u8),
-        None => Err(format!("grid: the clue at {} is not from 1 to {side}", place(index, side))),
+        Some(digit) => Ok(digit),
+        None => {
+            Err(format!("grid: the clue at {} is not from 1 to {side}", cell_name(index, side)))
+        }
     };
-    let solution = file.get("solution").and_then(Value::as_array);
+    Ok(Puzzle {
+        title: file.get("title").and_then(Value::as_str).unwrap_or_default().into(),
+        cells: grid.iter().enumerate().map(clue).collect::<Result<_, _>>()?,
+        marks: marks(&grid, side)?,
+        solution: file.get("solution").and_then(|value| solution(value, side)),
+        variant: Variant { rules: reader.rules, unread: unread(file), ..regions(&grid, side)? },
+    })
+}
+
+fn digit(value: &Value, side: usize) -> Option<u8> {
+    let number = optional(value).ok().flatten()?;
+    (1..=side as u32).contains(&number).then_some(number as u8)
+}
+
+/// A list of digits, perhaps in rows, or a text.
+fn solution(value: &Value, side: usize) -> Option<String> {
+    match value {
+        Value::Array(items) => {
+            let cells = items
+                .iter()
+                .flat_map(|item| item.as_array().map_or(std::slice::from_ref(item), Vec::as_slice));
+            Some(symbols::to_string(
+                &cells.map(|cell| digit(cell, side).unwrap_or(0)).collect::<Vec<_>>(),
+            ))
+        }
+        Value::String(text) => Some(text.clone()),
+        _ if is_empty(value) => None,
+        other => Some(other.to_string()),
+    }
+}
+
+/// Given pencilmarks are a cell's only candidates. Nothing, if no cell has any.
+fn marks(grid: &[Cell], side: usize) -> Result<Vec<u32>, String> {
+    if grid.iter().all(|cell| is_empty(&cell.pencilmarks)) {
+        return Ok(Vec::new());
+    }
+    let is_digit = |&digit: &u32| (1..=side as u32).contains(&digit);
+    let set = |(index, cell): (usize, &Cell)| match wholes(&cell.pencilmarks) {
+        _ if is_empty(&cell.pencilmarks) => Ok((1 << side) - 1),
+        Ok(digits) if digits.iter().all(is_digit) => {
+            Ok(digits.iter().fold(0, |set, &digit| set | bit(digit as u8)))
+        }
+        _ => Err(format!(
+            "grid: the pencilmarks at {} are not from 1 to {side}",
+            cell_name(index, side)
+        )),
+    };
+    grid.iter().enumerate().map(set).collect()
+}
+
+/// The keys that may stand for a rule, and are not read.
+fn unread(file: &Map<String, Value>) -> Vec<String> {
     // A setting tool draws some rules that it also states, and says so.
     let is_loose = |drawing: &Value| {
         ["fromConstraint", "isNewConstraint"].iter().all(|key| is_empty(&drawing[key]))
     };
-    let is_drawn = |key: &&str| {
-        file.get(*key).is_some_and(|all| all.as_array().is_none_or(|all| all.iter().any(is_loose)))
+    let is_drawn = |key: &&&str| {
+        let drawings = file.get(**key).filter(|all| !is_empty(all));
+        drawings.is_some_and(|all| all.as_array().is_none_or(|all| all.iter().any(is_loose)))
     };
-    let has_pencilmarks = grid.iter().any(|cell| !is_empty(&cell.pencilmarks));
-    let unread = DRAWINGS
-        .iter()
-        .copied()
-        .filter(is_drawn)
-        .chain(has_pencilmarks.then_some("givenPencilMarks"));
-    Ok(Puzzle {
-        title: file.get("title").and_then(Value::as_str).unwrap_or_default().into(),
-        cells: grid.iter().enumerate().map(clue).collect::<Result<_, _>>()?,
-        solution: solution
-            .map(|cells| cells.iter().map(|cell| digit(cell).unwrap_or(0) as u8).collect()),
-        variant: Variant {
-            rules: reader.rules,
-            unread: unread.map(String::from).collect(),
-            ..regions(&grid, side)?
-        },
-    })
-}
-
-fn place(cell: usize, side: usize) -> String {
-    format!("R{}C{}", cell / side + 1, cell % side + 1)
+    let is_worded = |key: &&&str| {
+        let inner = file.get("metadata").map(|metadata| &metadata[**key]);
+        file.get(**key).into_iter().chain(inner).any(|words| !is_empty(words))
+    };
+    let keys = DRAWINGS.iter().filter(is_drawn).chain(WORDS.iter().filter(is_worded));
+    keys.map(|&key| key.into()).collect()
 }
 
 fn regions(grid: &[Cell], side: usize) -> Result<Variant, String> {
@@ -171,24 +206,16 @@ fn regions(grid: &[Cell], side: usize) -> Result<Variant, String> {
     let boxes = || (0..grid.len()).map(|cell| shape.units_of(cell)[2] as u64);
     let region = |((index, cell), block): ((usize, &Cell), u64)| match &cell.region {
         Value::Bool(false) => Ok(block),
-        region => {
-            region.as_u64().ok_or_else(|| format!("grid: {} is in no region", place(index, side)))
-        }
+        region => region
+            .as_u64()
+            .ok_or_else(|| format!("grid: {} is in no region", cell_name(index, side))),
     };
     let regions = grid.iter().enumerate().zip(boxes()).map(region);
-    let jigsaw = Variant::jigsaw(regions.collect::<Result<Vec<_>, _>>()?);
-    let is_boxes = shape.has_boxes() && jigsaw == Variant::jigsaw(boxes());
-    Ok(if is_boxes { Variant { shape: Some(shape), ..Variant::default() } } else { jigsaw })
-}
-
-/// A whole number, which is often written as a string, or nothing.
-fn number(value: &Value) -> Result<Option<u32>, String> {
-    let text = value.as_str().map_or_else(|| value.to_string(), |text| text.trim().into());
-    match text.parse() {
-        _ if is_empty(value) => Ok(None),
-        Ok(number) => Ok(Some(number)),
-        Err(_) => Err(format!("the value {:?} is not a whole number", format!("{text:.20}"))),
+    let regions = numbered(regions.collect::<Result<Vec<_>, _>>()?);
+    if shape.has_boxes() && regions == numbered(boxes()) {
+        return Ok(Variant { shape: Some(shape), ..Variant::default() });
     }
+    Ok(Variant { regions, ..Variant::default() })
 }
 
 struct Reader<'a> {
@@ -226,6 +253,8 @@ impl Reader<'_> {
                 "difference" => Kind::NegativeConsecutive,
                 "ratio" => Kind::NegativeDouble,
                 "xv" => Kind::NegativeXv,
+                // Fog only hides cells from the player.
+                "foglight" => continue,
                 _ => {
                     return Err(format!(
                         "the negative of {:?} is not supported",
@@ -240,7 +269,7 @@ impl Reader<'_> {
 
     /// Reads one of `all` the marks under a key.
     fn mark(&mut self, key: &str, mark: &Mark, all: &[Mark]) -> Result<(), String> {
-        let (cells, value) = (self.cells(&mark.cells), number(&mark.value));
+        let (cells, value) = (self.cells(&mark.cells), optional(&mark.value));
         match key {
             "killercage" => self.add(Kind::Cage, cells?, value?.unwrap_or(0)),
             "extraregion" => self.add(Kind::Distinct, cells?, 0),
@@ -326,7 +355,8 @@ impl Reader<'_> {
 
     /// The clue stands just off the board, at either end of its row or column.
     fn sandwich(&mut self, name: &str, total: u32) -> Result<(), String> {
-        let (side, (row, column)) = (self.side, coordinates(name)?);
+        let unknown = || format!("{:?} is not a place such as R0C9", format!("{name:.20}"));
+        let (side, (row, column)) = (self.side, coordinates(name).ok_or_else(unknown)?);
         let cells = match [row, column].map(|at| (1..=side).contains(&at)) {
             [true, false] => (0..side).map(|i| (row - 1) * side + i).collect(),
             [false, true] => (0..side).map(|i| i * side + column - 1).collect(),
@@ -352,18 +382,6 @@ impl Reader<'_> {
     }
 
     fn cell(&self, name: &str) -> Result<u32, String> {
-        let (row, column) = coordinates(name)?;
-        if [row, column].iter().all(|at| (1..=self.side).contains(at)) {
-            Ok((row - 1) * self.side + column - 1)
-        } else {
-            Err(format!("R{row}C{column} is off the board"))
-        }
+        named_cell(name, self.side as usize)
     }
-}
-
-/// The row and the column of a name such as `R1C9`.
-fn coordinates(name: &str) -> Result<(u32, u32), String> {
-    let numbers = name.strip_prefix(['R', 'r']).and_then(|rest| rest.split_once(['C', 'c']));
-    let parsed = numbers.and_then(|(row, column)| row.parse().ok().zip(column.parse().ok()));
-    parsed.ok_or_else(|| format!("{:?} is not a cell such as R1C9", format!("{name:.20}")))
 }

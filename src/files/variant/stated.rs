@@ -2,10 +2,28 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde::Serialize;
 
 use crate::board::{RuleKind, Rules, Shape, Stated};
+
+/// A puzzle as a notation states it.
+#[derive(Default)]
+pub(crate) struct Puzzle {
+    pub title: String,
+    /// A digit for each cell, or 0.
+    pub cells: Vec<u8>,
+    /// A set of candidates for each cell, or nothing.
+    pub marks: Vec<u32>,
+    /// The text of its solution, if it states one.
+    pub solution: Option<String>,
+    pub variant: Variant,
+}
+
+impl Puzzle {
+    pub(super) fn new(cells: Vec<u8>, variant: Variant) -> Self {
+        Self { cells, variant, ..Self::default() }
+    }
+}
 
 /// What a file says of a board beyond its cells. Nothing of it is checked yet.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -18,15 +36,14 @@ pub(crate) struct Variant {
 }
 
 /// A rule in the form of JSON Lines.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub(crate) struct Rule {
     pub(super) kind: String,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(super) cells: Vec<u32>,
-    #[serde(default, skip_serializing_if = "is_zero")]
+    #[serde(skip_serializing_if = "is_zero")]
     pub(super) value: u32,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(super) digits: Vec<u32>,
 }
 
@@ -37,6 +54,16 @@ fn is_zero(value: &u32) -> bool {
 impl Rule {
     pub(super) fn new(kind: RuleKind, cells: Vec<u32>, value: u32) -> Self {
         Self { kind: kind.name().into(), cells, value, digits: Vec::new() }
+    }
+
+    /// The cells that have each number, given the [number](numbered) of each cell.
+    pub(super) fn cells_by_number(numbers: &[u32]) -> Vec<Vec<u32>> {
+        let mut groups =
+            vec![Vec::new(); numbers.iter().max().map_or(0, |&last| last as usize + 1)];
+        for (cell, &number) in (0..).zip(numbers) {
+            groups[number as usize].push(cell);
+        }
+        groups
     }
 
     /// Each of some checked rules.
@@ -51,26 +78,8 @@ impl Rule {
 }
 
 impl Variant {
-    /// A jigsaw's regions, given as a symbol for each cell. Any symbols will do.
-    pub fn jigsaw<T: PartialEq>(symbols: impl IntoIterator<Item = T>) -> Self {
-        let mut seen = Vec::new();
-        let number = |symbol| {
-            seen.iter().position(|known| *known == symbol).unwrap_or_else(|| {
-                seen.push(symbol);
-                seen.len() - 1
-            }) as u32
-        };
-        Self { regions: symbols.into_iter().map(number).collect(), ..Self::default() }
-    }
-
-    /// The regions in the second half of a line of 162 symbols. A puzzle and its solution also have
-    /// nine of each symbol there, but never two side by side.
-    pub fn of_jigsaw_line(codes: &[u8]) -> Option<Self> {
-        let regions = codes.get(81..).filter(|regions| regions.len() == 81)?;
-        let joined = regions.windows(2).filter(|pair| pair[0] == pair[1]).count();
-        let is_named = regions.iter().all(u8::is_ascii_alphanumeric);
-        let jigsaw = Self::jigsaw(regions);
-        (joined >= 9 && is_named && jigsaw.regions.iter().max() == Some(&8)).then_some(jigsaw)
+    pub(super) fn of_rules(rules: Vec<Rule>) -> Self {
+        Self { rules, ..Self::default() }
     }
 
     /// Whether it makes the board another puzzle.
@@ -114,13 +123,14 @@ impl Variant {
     }
 }
 
-/// Whether a value says nothing.
-pub(super) fn is_empty(value: &Value) -> bool {
-    match value {
-        Value::Null | Value::Bool(false) => true,
-        Value::String(text) => text.is_empty(),
-        Value::Array(items) => items.is_empty(),
-        Value::Object(members) => members.is_empty(),
-        Value::Bool(true) | Value::Number(_) => false,
-    }
+/// Numbers some names from 0, in the order in which they first appear.
+pub(super) fn numbered<T: PartialEq>(names: impl IntoIterator<Item = T>) -> Vec<u32> {
+    let mut seen = Vec::new();
+    let number = |name| {
+        seen.iter().position(|known| *known == name).unwrap_or_else(|| {
+            seen.push(name);
+            seen.len() - 1
+        }) as u32
+    };
+    names.into_iter().map(number).collect()
 }

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::columns::{Columns, Record};
 use crate::{
-    board::{Conflict, Rules, Shape, symbols},
+    board::{Conflict, Rules, Shape, bit, symbols},
     files::{Cells, Symbols, variant::Rule},
 };
 
@@ -41,10 +41,15 @@ impl<'a> Subject<'a> {
             || self.shape.is_some_and(|it| Shape::for_cells(it.cells()) != Some(it))
     }
 
-    /// The pencilmarks, with nine characters for each cell.
+    /// The pencilmarks, with a character for each digit of each cell. A clue has just its own.
     pub(super) fn pencilmarks(&self) -> Vec<u8> {
-        let cell = |set| (0..9).map(move |i| if set >> i & 1 == 1 { b'1' + i } else { b'.' });
-        self.marks.iter().copied().flat_map(cell).collect()
+        let (side, clues) = (self.marks.len().isqrt() as u8, Cells::Symbols(self.puzzle));
+        let cell = |(cell, &marks): (usize, &u32)| {
+            let set = if clues.digit(cell) == 0 { marks } else { marks & bit(clues.digit(cell)) };
+            (1..=side)
+                .map(move |digit| symbols::symbol(if set & bit(digit) == 0 { 0 } else { digit }))
+        };
+        self.marks.iter().enumerate().flat_map(cell).collect()
     }
 
     /// Some of its cells, as `r1c2,r3c4`.

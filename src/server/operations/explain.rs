@@ -8,7 +8,7 @@ use super::solve::SolveSheet;
 use crate::{
     metrics::{Counts, Work},
     pool::Effort,
-    puzzle::{Ending, Explanation, Lesson},
+    puzzle::{Ending, Lesson},
     server::{
         daemon::Daemon,
         stream::{Caller, Form, Framed, Reply, Sheet},
@@ -36,13 +36,14 @@ fn check(
     })?;
     let solving = SolveSheet::of_one(daemon, request.board.as_ref(), settings)?;
     let lesson = wire::lesson(solving.boards.get(0), request)?;
-    Ok(ExplainSheet { solving, lesson, explanation: None })
+    Ok(ExplainSheet { solving, lesson, response: Vec::new() })
 }
 
 struct ExplainSheet {
     solving: SolveSheet,
     lesson: Lesson,
-    explanation: Option<Explanation>,
+    /// Framed as soon as it is known, so that writing its sentences counts as the board's time.
+    response: Vec<u8>,
 }
 
 impl Sheet for ExplainSheet {
@@ -71,7 +72,7 @@ impl Sheet for ExplainSheet {
         let explanation =
             self.lesson.give(boards.get(row), results.get(row), &settings.options, budget)?;
         let ran_out = explanation.ending == Some(Ending::LimitReached);
-        self.explanation = Some(explanation);
+        self.response = frame(&wire::explain_response(explanation));
         Ok(if ran_out { vec![Work::Explain] } else { Vec::new() })
     }
 
@@ -84,11 +85,10 @@ impl Sheet for ExplainSheet {
     }
 
     fn only(&self, row: usize) -> Self {
-        Self { solving: self.solving.only(row), lesson: self.lesson.clone(), explanation: None }
+        Self { solving: self.solving.only(row), lesson: self.lesson.clone(), response: Vec::new() }
     }
 
     fn respond(&mut self, _: Form, rows: Range<usize>, _: u64, _: &mut Counts) -> Framed {
-        let response = self.explanation.take().map(wire::explain_response);
-        Framed { bytes: frame(&response.unwrap_or_default()), rows }
+        Framed { bytes: std::mem::take(&mut self.response), rows }
     }
 }

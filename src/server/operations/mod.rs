@@ -3,6 +3,7 @@
 mod explain;
 mod generate;
 mod health;
+mod parse;
 mod reflection;
 mod solve;
 mod status;
@@ -24,7 +25,9 @@ pub(super) struct Route {
     pub method: Method,
     pub kind: Kind,
     pub handler: Handler,
-    /// For a call that takes many boards, the stream that takes more.
+    /// Its one request holds many boards.
+    takes_many: bool,
+    /// The stream that takes more, if there is one.
     stream: Option<&'static str>,
 }
 
@@ -44,8 +47,9 @@ pub(super) static ROUTES: &[Route] = &[
     own("Solve", UNARY, Kind::Unary, |c, r| unary(solve::solve(c, r))),
     own("Validate", UNARY, Kind::Unary, |c, r| unary(validate::validate(c, r))),
     own("Explain", UNARY, Kind::Unary, |c, r| unary(explain::explain(c, r))),
-    many("SolveMany", solve::STREAM, |c, r| unary(solve::solve_many(c, r))),
-    many("ValidateMany", validate::STREAM, |c, r| unary(validate::validate_many(c, r))),
+    many("SolveMany", Some(solve::STREAM), |c, r| unary(solve::solve_many(c, r))),
+    many("ValidateMany", Some(validate::STREAM), |c, r| unary(validate::validate_many(c, r))),
+    many("Parse", None, |c, r| unary(parse::parse(c, r))),
     own("GenerateMany", UNARY, Kind::Unary, |c, r| unary(generate::generate_many(c, r))),
     own("SolveBatch", BIDI_STREAM, Kind::Stream, |c, r| solve::solve_batch(c, r).boxed()),
     own("ValidateBatch", BIDI_STREAM, Kind::Stream, |c, r| validate::validate_batch(c, r).boxed()),
@@ -64,15 +68,21 @@ const fn route(
     kind: Kind,
     handler: Handler,
 ) -> Route {
-    Route { method: Method { kind: shape, service, name }, kind, handler, stream: None }
+    Route {
+        method: Method { kind: shape, service, name },
+        kind,
+        handler,
+        takes_many: false,
+        stream: None,
+    }
 }
 
 const fn own(name: &'static str, shape: &'static str, kind: Kind, handler: Handler) -> Route {
     route(SERVICE_NAME, name, shape, kind, handler)
 }
 
-const fn many(name: &'static str, stream: &'static str, handler: Handler) -> Route {
-    Route { stream: Some(stream), ..own(name, UNARY, Kind::Unary, handler) }
+const fn many(name: &'static str, stream: Option<&'static str>, handler: Handler) -> Route {
+    Route { takes_many: true, stream, ..own(name, UNARY, Kind::Unary, handler) }
 }
 
 fn unary(
@@ -89,7 +99,7 @@ impl Route {
 
     /// `max_message_bytes` is the operator's limit on a batch's requests.
     pub fn size_limit(&self, max_message_bytes: usize) -> SizeLimit {
-        let bytes = if self.stream.is_some() {
+        let bytes = if self.takes_many {
             max_message_bytes.min(MAX_MANY_REQUEST_BYTES)
         } else if self.kind == Kind::Stream && self.is_two_way() {
             max_message_bytes

@@ -16,6 +16,5 @@ pub(in crate::server) struct Caller {
     pub account: Account,
     pub activity: Activity,
     /// Names the call in the log, and has its trace id.
-    #[allow(dead_code, reason = "no method logs a line yet")]
     pub label: Label,
 }

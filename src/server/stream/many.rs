@@ -27,7 +27,7 @@ use crate::{
 };
 
 /// What clients accept by default.
-const MAX_RESPONSE_BYTES: usize = 4 << 20;
+pub(in crate::server) const MAX_RESPONSE_BYTES: usize = 4 << 20;
 
 /// More than a result takes besides its grids and its id: its statistics, rating and detail.
 const BYTES_PER_RESULT: usize = 384;

@@ -34,6 +34,8 @@ pub(super) use self::{
     batch::Batch,
     caller::Caller,
     form::{Form, Framed},
+    many::MAX_RESPONSE_BYTES,
+    opening::Opened,
     outlet::Outlet,
     pipeline::{Next, Operation, Size},
     reader::{BatchSettings, Items, Reader},

@@ -30,7 +30,7 @@ const MOMENT_REQUEST_BYTES: usize = 2 << 10;
 const MOMENT_FIELDS: usize = 4096;
 
 /// A request, with the memory of its list of boards.
-pub(super) struct Opened<R> {
+pub(in crate::server) struct Opened<R> {
     pub envelope: Envelope<R>,
     pub memory: Reservation,
 }
@@ -48,10 +48,7 @@ impl From<Unreadable> for Failure {
 }
 
 impl Caller {
-    pub(super) async fn open<R: BatchRequest>(
-        &self,
-        request: Received,
-    ) -> Result<Opened<R>, Failure> {
+    pub async fn open<R: BatchRequest>(&self, request: Received) -> Result<Opened<R>, Failure> {
         let mut envelope = Envelope::new(self.unpack(request).await?);
         if !envelope.read(MOMENT_FIELDS)? {
             envelope = self.finish(envelope, |it| Ok(it.read(MOMENT_FIELDS)?), |it| it).await?;

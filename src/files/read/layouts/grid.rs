@@ -14,7 +14,7 @@ pub(super) fn read(_: &str, input: &mut Input<'_>) -> Result<bool> {
     if let Some((side, count)) = side(&mut rows).and_then(|s| Some((s, extent(&mut rows, s)?))) {
         let rows = rows.take(count);
         // A few short numbers are sizes or counts.
-        let are_sizes = count * 2 < side && rows.iter().all(|row| row.is_number);
+        let are_sizes = !cells::HALF.is_met(count, side) && rows.iter().all(|row| row.is_number);
         return if are_sizes { Ok(true) } else { input.push_grid(Draft::of_rows(&rows, side)) };
     }
     let has_next = rows.seen.get(1).is_some_and(|next| !next.follows_gap);
@@ -49,10 +49,10 @@ fn side(rows: &mut Rows<'_, '_>) -> Option<usize> {
         let alike = rows.first(side.max(1)).iter().filter(|row| row.width() == side).count();
         // A whole 7x7 grid is one board that no box fits, not seven damaged lines.
         let is_side = Shape::for_side(side).is_some() || (4..16).contains(&side) && alike == side;
-        is_side.then(|| (alike * 1000 / side, side))
+        is_side.then(|| (alike as f32 / side as f32, side))
     };
     let shares = widths.into_iter().rev().filter_map(agreement);
-    shares.max_by_key(|&(share, _)| share).map(|(_, side)| side)
+    shares.max_by(|(one, _), (other, _)| one.total_cmp(other)).map(|(_, side)| side)
 }
 
 /// The number of rows in the first grid, or none if the first row is not part of one.

@@ -9,7 +9,7 @@ pub(super) fn read(line: &str, input: &mut Input<'_>) -> Result<bool> {
     let Some(line) = line.trim().strip_prefix(':') else { return Ok(false) };
     let parts: Vec<_> = line.splitn(5, ':').chain([""]).collect();
     let [technique, _, cells, deleted, ..] = parts[..] else { return Ok(false) };
-    if technique.len() < 4 || cells.len() <= 40 {
+    if technique.len() < 4 || !cells::HALF.is_met(cells.len(), Shape::CLASSIC.cells()) {
         return Ok(false);
     }
     // A plus marks a digit that the player has placed.

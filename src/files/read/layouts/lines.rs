@@ -1,6 +1,6 @@
 //! A board on each line, perhaps among other fields that have no header.
 
-use crate::files::read::parser::*;
+use crate::files::{read::parser::*, variant::jigsaw};
 
 #[derive(Default)]
 pub(super) struct Lines {
@@ -46,6 +46,11 @@ impl Habit {
                 false => plain.answer = Some(board),
             }
         }
+        // What has not been looked at may be a jigsaw's regions, and so may an answer.
+        let side = self.cells.isqrt();
+        if jigsaw::may_hold_map(plain.answer.unwrap_or(rest), side) {
+            return None;
+        }
         memchr::memchr2(b'.', b'0', plain.puzzle).map(|_| plain)
     }
 }
@@ -63,6 +68,7 @@ impl Lines {
                 ..=16 => None,
                 _ => Plain::alone(line).or_else(|| self.habit?.find(line, options.answers)),
             })?;
+            input.pace()?;
             let line =
                 input.text.string(0).filter(|l| self.last_puzzle.spaced && !row::is_comment(l));
             next = line.and_then(|line| spread(input.text.number, &line));
@@ -82,7 +88,8 @@ impl Lines {
         let words: Vec<_> = row::tokens(text).collect();
         let long: Vec<_> =
             (0..words.len()).filter(|&at| words[at].len() >= cells::MIN_BOARD).take(64).collect();
-        let fields: Vec<_> = long.iter().map(|&at| Field::word(words[at])).collect();
+        let mut fields: Vec<_> = long.iter().map(|&at| Field::word(words[at])).collect();
+        let regions = fields::take_regions(&mut fields);
         let is_usual = |&at: &usize| self.habit.is_some_and(|habit| habit.puzzle == long[at]);
         let usual = fields::puzzles(&fields).into_iter().find(is_usual);
         let Some((puzzle, answer)) = fields::pick(line, &fields, usual, options)? else {
@@ -118,8 +125,10 @@ impl Lines {
             self.habit =
                 (cue == Cue::Record).then_some(Habit { puzzle, answer, cells: cells.len() });
         }
+        self.habit.take_if(|_| regions.is_some());
         let id = String::from_utf8_lossy(id).into();
-        Ok(Some(Draft { id, cue, ..Draft::of_fields(line, &fields, (puzzle, answer)) }))
+        let draft = Draft { id, cue, ..Draft::of_fields(line, &fields, (puzzle, answer)) };
+        Ok(Some(draft.with_variant(regions.unwrap_or_default())))
     }
 
     /// Too many cells for a row, with separators among them; or an empty board of dashes.
@@ -147,7 +156,7 @@ fn spread(line: u64, text: &str) -> Option<Draft> {
     }
     let words = || row::tokens(text);
     let is_board = |word: &str| cells::is_plain(word.as_bytes());
-    if words().any(|word| word.len() >= 36 && is_board(word)) {
+    if words().any(|word| word.len() >= cells::SURE_BOARD && is_board(word)) {
         return None;
     }
     let (first, (mut cells, _)) = (words().next()?, row::split(text));
@@ -160,7 +169,7 @@ fn spread(line: u64, text: &str) -> Option<Draft> {
             && cells.filler().is_none();
         return is_whole.then(|| Draft::new(line, cells));
     }
-    let is_size = |len: usize| len >= 36 && Shape::for_cells(len).is_some();
+    let is_size = |len: usize| len >= cells::SURE_BOARD && Shape::for_cells(len).is_some();
     let fits = |len: usize| is_size(len) || len.is_multiple_of(2) && is_size(len / 2);
     let mut draft = Draft::new(line, Cells::default());
     if !fits(cells.len()) && cells.codes.last() == Some(&EMPTY) {

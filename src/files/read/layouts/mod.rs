@@ -1,12 +1,14 @@
 //! Picks a layout for each block of a file, and runs its parser.
 
 mod caption;
+mod giant;
 mod grid;
 mod hodoku;
 mod json;
 mod lines;
-mod link;
+mod notation;
 mod pencilmarks;
+mod prose;
 mod sheet;
 mod small;
 mod spaces;
@@ -14,7 +16,14 @@ mod table;
 mod wide;
 mod xml;
 
-use super::parser::{Error, Input, Layout, Result, row};
+use super::{
+    cells::Share,
+    options::Prose,
+    parser::{Error, Input, Layout, Result, row, too_long},
+};
+
+/// UTF-16 that is read as UTF-8 has a zero in every other byte. A damaged board has far fewer.
+const ZEROS_OF_BINARY: Share = Share(1, 3);
 
 /// Is given the first line of a block. If the block is in its layout, it reads the block and gives
 /// true. Otherwise it takes nothing. No parser knows of another.
@@ -25,7 +34,8 @@ fn parsers() -> Vec<(Layout, Parser)> {
     vec![
         (Layout::Xml, remembering(xml::Xml::read)),
         (Layout::Json, remembering(json::Json::read)),
-        (Layout::Lines, Box::new(link::read)),
+        (Layout::Lines, remembering(notation::Notations::read)),
+        (Layout::Grid, Box::new(giant::read)),
         (Layout::Hodoku, Box::new(hodoku::read)),
         (Layout::Pencilmarks, Box::new(pencilmarks::read)),
         (Layout::Spaces, Box::new(spaces::read)),
@@ -38,6 +48,17 @@ fn parsers() -> Vec<(Layout, Parser)> {
     ]
 }
 
+/// The same where boards stand in prose.
+fn prose_parsers(prose: Prose) -> Vec<(Layout, Parser)> {
+    match prose {
+        Prose::Fields => vec![
+            (Layout::Json, remembering(json::Json::read)),
+            (Layout::Table, remembering(table::Table::read)),
+        ],
+        _ => Vec::new(),
+    }
+}
+
 /// A parser that learns from one block of a file for the next.
 fn remembering<S: Default + 'static>(read: fn(&mut S, &str, &mut Input) -> Result<bool>) -> Parser {
     let mut state = S::default();
@@ -45,16 +66,22 @@ fn remembering<S: Default + 'static>(read: fn(&mut S, &str, &mut Input) -> Resul
 }
 
 pub(super) fn read(input: &mut Input<'_>) -> Result {
-    let (mut parsers, mut first_text) = (parsers(), None);
+    let (mut parsers, last_resort) = match input.options.prose {
+        Prose::Nothing => (parsers(), remembering(caption::Captions::read)),
+        prose => (prose_parsers(prose), Box::new(prose::read) as Parser),
+    };
     parsers.retain(|(layout, _)| input.options.allows(*layout));
-    parsers.push((Layout::Lines, remembering(caption::Captions::read)));
+    parsers.push((Layout::Lines, last_resort));
+    let mut first_text = None;
     'blocks: while let Some(line) = input.text.head() {
-        let is_comment = row::is_comment(&line);
+        input.pace()?;
+        let is_comment = row::is_comment(&line) && !input.options.extracts();
         if !is_comment && !row::is_empty(&line) && first_text.is_none() {
             first_text = Some((input.text.number, format!("{:.40}", line.trim())));
         }
         // Before any board, a line that is full of zero bytes is no damaged one.
-        let is_binary = input.count() == 0 && line.matches('\0').count() * 3 > line.len();
+        let is_binary = input.count() == 0
+            && ZEROS_OF_BINARY.is_met(line.matches('\0').count(), line.len() + 1);
         let is_whole = input.text.line(0).is_some();
         if is_whole && is_comment {
             input.text.skip(1);
@@ -66,13 +93,13 @@ pub(super) fn read(input: &mut Input<'_>) -> Result {
             continue;
         }
         for (layout, parser) in &mut parsers {
+            input.pace()?;
             // Only markup may be on a line of any length.
             if (is_whole || matches!(layout, Layout::Xml | Layout::Json)) && parser(&line, input)? {
                 continue 'blocks;
             }
         }
-        let why = "this line is longer than the limit of 1 MiB";
-        return Err(Error::Line(input.text.number, why.into()));
+        return Err(Error::Line(input.text.number, too_long("this line", input.text.longest)));
     }
     let why = match (first_text, &input.options.column) {
         _ if input.count() > 0 => return Ok(()),

@@ -31,6 +31,9 @@ pub(super) fn read(line: &str, input: &mut Input<'_>) -> Result<bool> {
 /// The cells of a line that has about nine, each of rising digits. Posts flag cells with marks.
 fn words(line: &str) -> Option<Vec<String>> {
     let words = line.split([' ', '\t', '|', ':', '*', '#', '^']).filter(|word| !word.is_empty());
+    // A dash is a flag only before digits. Alone, it is another grid's blank.
+    let words =
+        words.map(|word| word.strip_prefix('-').filter(|it| !it.is_empty()).unwrap_or(word));
     let is_cell = |word: &str| {
         word.bytes().all(|b| matches!(b, b'1'..=b'9')) && word.bytes().is_sorted_by(|a, b| a < b)
     };

@@ -6,10 +6,11 @@ use crate::{
     board::BoardError,
     files::{
         read::{
+            extract,
             parser::*,
             records::{self, Header, Record},
         },
-        variant::record,
+        variant::{self, record},
     },
 };
 
@@ -23,6 +24,31 @@ struct BoardColumns {
     /// These two are known once the user or a row has shown them.
     puzzle: Option<usize>,
     answer: Option<usize>,
+    /// A row has had rules in some other column, so every row needs a close look.
+    has_variants: bool,
+}
+
+/// A record's fields, each with the rest of the draft that it would make.
+struct Contents {
+    fields: Vec<Field>,
+    drafts: Vec<Draft>,
+}
+
+impl Contents {
+    fn of(row: &Record<'_>, options: &Options) -> Self {
+        let keys = row.header.names.iter().map(String::as_str).chain(std::iter::repeat(""));
+        let (mut fields, mut drafts) = (Vec::new(), Vec::new());
+        for (key, text) in keys.zip(&row.fields) {
+            let text = if record::is_key(key) { "".into() } else { String::from_utf8_lossy(text) };
+            let (mut draft, boards) = Draft::of_text(row.line, &text, options);
+            fields.push(Field { boards, ..Field::new(key, std::mem::take(&mut draft.puzzle)) });
+            drafts.push(draft);
+        }
+        if options.extracts() {
+            extract::settle(&mut fields, options);
+        }
+        Self { fields, drafts }
+    }
 }
 
 impl Table {
@@ -32,7 +58,7 @@ impl Table {
         let is_number = |column: &String| column.parse::<usize>().is_ok();
         let has_names = fields.iter().filter(|field| !field.is_empty()).count() > 1
             && !b" :".contains(&delimiter)
-            && fields.iter().any(|field| Name::of(field).role != Role::Other);
+            && fields.iter().any(|field| is_heading(field, options));
         let is_header = match options.column.as_ref().filter(|column| !is_number(column)) {
             Some(column) => fields.iter().any(|field| field.eq_ignore_ascii_case(column)),
             None => has_names || options.layout == Some(Layout::Table) && self.0.is_none(),
@@ -62,7 +88,7 @@ fn under(header: Header, input: &Input<'_>) -> Result<(Header, BoardColumns)> {
     let rules = (0..header.names.len()).filter(|&at| record::is_key(&header.names[at])).collect();
     let puzzle = header.columns(input.options.column.as_slice(), input)?.pop();
     let answer = header.columns(input.options.answer_column.as_slice(), input)?.pop();
-    Ok((header, BoardColumns { rules, puzzle, answer }))
+    Ok((header, BoardColumns { rules, puzzle, answer, has_variants: false }))
 }
 
 impl BoardColumns {
@@ -74,7 +100,8 @@ impl BoardColumns {
         {
             return Ok(true);
         }
-        if self.ends_at(row, &input.text.string(0).unwrap_or_default()) {
+        input.pace()?;
+        if self.ends_at(row, &input.text.string(0).unwrap_or_default(), input.options) {
             return Ok(false);
         }
         let draft = self.parse(row, input.options)?;
@@ -84,7 +111,8 @@ impl BoardColumns {
     /// The fields where the other rows had their boards, unless the row needs a closer look.
     #[inline]
     fn usual<'r>(&self, row: &'r Record, answers: bool) -> Option<(&'r [u8], Option<&'r [u8]>)> {
-        let puzzle = row.field(self.puzzle.filter(|_| self.rules.is_empty())?);
+        let puzzle =
+            row.field(self.puzzle.filter(|_| self.rules.is_empty() && !self.has_variants)?);
         let answer = self.answer.map(|column| row.field(column));
         let is_known = |column| [self.puzzle, self.answer, row.header.id].contains(&Some(column));
         let is_short = |(at, field): (usize, &[u8])| field.len() < puzzle.len() || is_known(at);
@@ -100,7 +128,7 @@ impl BoardColumns {
         let member = |&column: &usize| {
             let text = row.string(column);
             // A long number is a symbol for each cell.
-            let is_json = text.starts_with(['[', '{']) || text.len() < 6;
+            let is_json = text.starts_with(['[', '{']) || text.len() <= "false".len();
             let value = is_json.then(|| serde_json::from_str(&text.to_lowercase()).ok()).flatten();
             (row.header.names[column].clone(), value.unwrap_or(Value::String(text)))
         };
@@ -108,8 +136,11 @@ impl BoardColumns {
     }
 
     /// Whether the record is the header of another table, or no row at all.
-    fn ends_at(&self, row: &Record<'_>, line: &str) -> bool {
+    fn ends_at(&self, row: &Record<'_>, line: &str, options: &Options) -> bool {
         let (fields, names) = (row.strings(), &row.header.names);
+        if fields.len() == names.len() && options.extracts() {
+            return fields == *names;
+        }
         let exact = fields.iter().filter(|field| Name::of(field).exact).count();
         let is_named = names.iter().any(|name| Name::of(name).is(Role::Puzzle));
         let is_aligned = fields.len() == names.len();
@@ -120,18 +151,18 @@ impl BoardColumns {
         line.starts_with("{\"")
             || !is_aligned
                 && (line.starts_with(['{', '[', '<', ':']) || Row::parse(0, line).is_some())
-            || is_other && !has_board(line, if fields.len() > 1 { &fields } else { &[] })
+            || is_other
+                && !has_board(line, if fields.len() > 1 { &fields } else { &[] })
+                && !(is_aligned
+                    && fields.iter().any(|it| variant::read(it, options.longest()).is_some()))
     }
 
     /// The board in a record, or nothing for a row of units or of totals.
     fn parse(&mut self, row: &Record<'_>, options: &Options) -> Result<Option<Draft>> {
         let (line, is_aligned) = (row.line, row.is_aligned());
-        let keys = row.header.names.iter().map(String::as_str).chain(std::iter::repeat(""));
-        let field = |(key, text)| match record::is_key(key) {
-            true => Field::new(key, Cells::default()),
-            false => Field::new(key, row::flatten(text)),
-        };
-        let fields: Vec<_> = keys.zip(&row.fields).map(field).collect();
+        let Contents { mut fields, mut drafts } = Contents::of(row, options);
+        let regions = fields::take_regions(&mut fields);
+        self.has_variants |= regions.is_some() || drafts.iter().any(|it| it.variant.has_rules());
         let cells = |column: usize| fields.get(column).map(|f| f.cells.clone()).unwrap_or_default();
         if row.is_decoration() && !fields.iter().any(|field| field.cells.is_open()) {
             return Ok(None);
@@ -150,7 +181,8 @@ impl BoardColumns {
             (self.puzzle, self.answer) = (Some(puzzle), self.answer.or(answer));
         }
         let named = fields.iter().position(|field| field.name.is(Role::Puzzle));
-        let column = self.puzzle.or(named).unwrap_or(0);
+        let damaged = drafts.iter().position(|draft| draft.fault.is_some());
+        let column = self.puzzle.or(named).or(damaged).unwrap_or(0);
         let (puzzle, answer, text) = (cells(column), self.answer.map(cells), row.string(column));
         // With a field too many or too few, another field may have moved into the column.
         if !is_aligned && !puzzle.is_open() && options.column.is_none() {
@@ -172,8 +204,28 @@ impl BoardColumns {
             Some(shape) => Some(BoardError::CellCount { cells: puzzle.len(), shape }.to_string()),
             None => None,
         };
-        let fault = is_rounded.then_some(Fault::Rounded(text)).or(why.map(Fault::Other));
-        Ok(Some(Draft { fault, ..row.draft(puzzle, answer) }))
+        let own = drafts.get_mut(column).map(std::mem::take).unwrap_or_default();
+        let rounded = is_rounded.then(|| Fault::Rounded(text.clone()));
+        let mut draft = row.draft(puzzle, answer.or(own.answer));
+        if draft.id.is_empty() {
+            draft.id = own.id;
+        }
+        (draft.marks, draft.variant) = (own.marks, own.variant);
+        draft.fault = rounded.or(own.fault).or(why.map(Fault::Other));
+        draft.blame_prose(&text);
+        let unread = fields.iter().zip(&drafts).filter(|(_, other)| other.variant.has_rules());
+        draft.variant.unread.extend(unread.map(|(field, _)| field.key.clone()));
+        Ok(Some(draft.with_variant(regions.unwrap_or_default())))
+    }
+}
+
+/// Whether a field names a column. Where sentences are expected, only a bare name does.
+fn is_heading(field: &str, options: &Options) -> bool {
+    if options.extracts() {
+        let field = Field::new(field, Cells::default());
+        field.name.exact || field.names_answer()
+    } else {
+        Name::of(field).role != Role::Other
     }
 }
 
@@ -185,8 +237,11 @@ fn has_board(line: &str, fields: &[String]) -> bool {
     row::tokens(line).chain(fields.iter().map(|field| &field[..])).any(is_boardlike)
 }
 
-/// A spreadsheet keeps 15 digits of a number, and may write the rest as zeros.
+/// A spreadsheet keeps 15 digits of a number, and may write the rest as zeros. Of a 9x9 board that
+/// leaves at least this many, even if it started with a few.
+const PADDING: usize = 60;
+
 #[inline]
 fn is_padded(text: &[u8]) -> bool {
-    !text.starts_with(b"0") && text.ends_with(&[b'0'; 60])
+    !text.starts_with(b"0") && text.ends_with(&[b'0'; PADDING])
 }

@@ -8,7 +8,7 @@ use quick_xml::events::{BytesStart, Event};
 use crate::files::read::parser::*;
 
 /// So many cells in elements of their own, or in elements for their rows, are a drawing of a board.
-const DRAWN_CELLS: usize = 36;
+const DRAWN_CELLS: usize = cells::SURE_BOARD;
 
 #[derive(Default)]
 pub(super) struct Xml {
@@ -31,7 +31,8 @@ impl Xml {
         if !tag.starts_with(|c: char| c.is_alphabetic() || "/!?".contains(c)) {
             return Ok(false);
         }
-        let mut xml = quick_xml::Reader::from_reader((&mut input.text).take(MAX_LINE as u64));
+        let longest = input.text.longest as u64;
+        let mut xml = quick_xml::Reader::from_reader((&mut input.text).take(longest));
         let config = xml.config_mut();
         (config.check_end_names, config.allow_unmatched_ends) = (false, true);
         config.allow_dangling_amp = true;
@@ -43,6 +44,7 @@ impl Xml {
         while goes_on {
             let line = xml.get_ref().get_ref().number;
             buffer.clear();
+            input.out.borrow_mut().pairs.pace()?;
             let event = xml.read_event_into(&mut buffer);
             let event = event.map_err(|error| Error::Line(line, format!("broken XML: {error}")))?;
             match &event {
@@ -51,7 +53,7 @@ impl Xml {
                 Event::GeneralRef(name) => element.text += &format!("&{};", &**name),
                 Event::Start(_) | Event::Empty(_) | Event::End(_) => {
                     finish(std::mem::replace(&mut element, Element { line, ..<_>::default() }))?;
-                    xml.get_mut().set_limit(MAX_LINE as u64);
+                    xml.get_mut().set_limit(longest);
                 }
                 _ => {}
             }
@@ -83,6 +85,7 @@ impl Xml {
                 fields.extend(boards.take(64).map(|cells| Field::new(key, cells)));
             }
         }
+        let regions = fields::take_regions(&mut fields).unwrap_or_default();
         let damaged = fields.iter().position(|field| field.key == "data" || field.key == "puzzle");
         let picked = fields::pick(line, &fields, None, options)?.or(damaged.map(|at| (at, None)));
         self.drawn_cells = match &element.name[..] {
@@ -107,7 +110,7 @@ impl Xml {
             id: value("id").unwrap_or_default(),
             carried: options.carry.iter().map(|name| value(name)).collect(),
             cue: Cue::named(&element.name),
-            ..Draft::of_fields(line, &fields, picked)
+            ..Draft::of_fields(line, &fields, picked).with_variant(regions)
         }))
     }
 }
@@ -131,7 +134,7 @@ fn decode(text: &str) -> String {
 /// Whether a tag opens before a second line has filled with text.
 fn has_tag_near(text: &mut Text<'_>) -> bool {
     let (mut lines, mut has_text) = (0, false);
-    let mut bytes = (0..MAX_LINE / 2).map_while(|at| text.unread(at).get(at).copied());
+    let mut bytes = (0..text.longest / 2).map_while(|at| text.unread(at).get(at).copied());
     let end = bytes.find(|&byte| {
         has_text |= !byte.is_ascii_whitespace();
         lines += usize::from(byte == b'\n' && std::mem::take(&mut has_text));

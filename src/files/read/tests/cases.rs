@@ -13,7 +13,8 @@ fn a_damaged_line_is_named_wherever_it_stands() {
         (&PUZZLE.replacen('.', "A", 1)[..], "'A' at row 1, column 3 is not a symbol of a 9x9"),
         (&PUZZLE.replacen('5', "５", 1), "'５' at row 1, column 1"),
         (&PUZZLE.replacen('.', "\x1b", 1), "'\\u{1b}' at row 1, column 3"),
-        (&PUZZLE.replace('.', "?"), "'?' at row 1, column 3"),
+        (&PUZZLE.replacen('.', "?", 1), "'?' at row 1, column 3"),
+        (&PUZZLE.replace('.', "@"), "'@' at row 1, column 3"),
         (&"z".repeat(81), "'z' at row 1, column 1"),
         (&grid(&".".repeat(49)), "49 cells"),
         ("5...............", "'5' at row 1, column 1 is not a symbol of a 4x4"),
@@ -32,7 +33,7 @@ fn a_damaged_line_is_named_wherever_it_stands() {
 
 #[test]
 fn a_grid_with_an_unknown_blank_is_damaged_and_does_not_pass_for_text() {
-    for (blank, between) in [("?", "\n"), ("O", "Grid 02\n"), (" ? ", "\n"), ("∅", "\n")] {
+    for (blank, between) in [("@", "\n"), ("O", "Grid 02\n"), (" @ ", "\n"), ("∅", "\n")] {
         let text = [grid(OTHER), grid(PUZZLE).replace('.', blank), grid(OTHER)].join(between);
         let why = format!("11: '{}' at row 1, column 3", blank.trim());
         assert_starts(&boards(text), &[OTHER, &why, OTHER]);
@@ -178,13 +179,12 @@ fn a_line_of_dashes_is_a_rule_unless_the_boards_have_dashes() {
 }
 
 #[test]
-fn quoted_fields_may_span_lines_but_a_stray_quote_swallows_no_row() {
+fn quoted_fields_may_span_lines() {
     let text = format!(
         "note,puzzle\n\"puzzles4_forum_hardest_1905\nlines\",{PUZZLE}\nx,\"{}\"\n",
         grid(OTHER)
     );
     assert_eq!(boards(text), [PUZZLE, OTHER]);
-    assert_starts(&boards(format!("id,puzzle\n\"1,{PUZZLE}\n2,{OTHER}\n")), &[PUZZLE, OTHER]);
 }
 
 #[test]

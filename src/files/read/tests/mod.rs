@@ -5,10 +5,13 @@ mod cases;
 mod damage;
 mod grading;
 mod layouts;
+mod notations;
 mod pauses;
+mod prose;
 mod reported;
 mod saving;
 mod shortcuts;
+mod tables;
 mod wide;
 
 use std::io::Read;

@@ -36,6 +36,7 @@ impl Json {
         } else {
             Bytes { text: &mut input.text, progress, is_record, state: Lex::Out }.walk(walk)
         };
+        walk.flush()?;
         progress.failure.take().map_or(Ok(()), Err)?;
         if input.text.line(0).is_some_and(|rest| is_sound || rest.is_empty() || walked.is_err()) {
             input.text.skip(1);
@@ -58,7 +59,12 @@ impl Json {
         let text = Some(assigned.unwrap_or(line).trim()).filter(|t| t.starts_with(['[', '{']))?;
         let inside = text.trim_start_matches(['[', ' ', '\t']).strip_prefix('{').map(str::trim);
         let is_object = inside.is_some_and(|rest| rest.is_empty() || rest.starts_with(['"', '}']));
-        if input.options.layout != Some(Layout::Json) && !is_object && is_pasted(text, input) {
+        // Where prose is expected, a list of numbers is a part of it.
+        let is_prose = input.options.extracts() && !text.starts_with("[\"") && text != "[";
+        if input.options.layout != Some(Layout::Json)
+            && !is_object
+            && (is_prose || is_pasted(text, input))
+        {
             return None;
         }
         match serde_json::from_str::<IgnoredAny>(&text.replace("NaN", "0")) {
@@ -143,8 +149,8 @@ impl Bytes<'_, '_> {
 
 impl Read for Bytes<'_, '_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.progress.run.replace(self.progress.run.get() + 1) > MAX_LINE {
-            return Err(io::Error::other("a JSON value is longer than the limit of 1 MiB"));
+        if self.progress.run.replace(self.progress.run.get() + 1) > self.text.longest {
+            return Err(io::Error::other(too_long("a JSON value", self.text.longest)));
         }
         let (Some(slot), Some(byte)) = (buffer.first_mut(), self.peek()) else { return Ok(0) };
         self.progress.line.set(self.text.number);

@@ -1,6 +1,9 @@
 //! Walks a JSON value, and sends boards on as they are parsed, so it may be of any length.
 
-use std::{cell::Cell, fmt};
+use std::{
+    cell::{Cell, RefCell},
+    fmt,
+};
 
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 
@@ -9,9 +12,11 @@ use super::{
     rules::RuleMembers,
     values::{Array, MAX_MEMBERS, Node, Object},
 };
-use crate::files::read::parser::*;
+use crate::files::{read::parser::*, variant::values::coordinates};
 
 const MAX_DEPTH: usize = 32;
+/// So many boards of an object's lists wait to see whether it names a puzzle of its own.
+const MAX_HELD: usize = 256;
 const CHAT: &str = "this seems to be a chat with the puzzle in a prompt: give it a key of its own";
 const MUTED: &str = "these boards seem to be answers with no puzzles: --column names their key";
 const SHARED_RULES: &str = "rules stand beside several boards: give each board's record its own";
@@ -24,6 +29,11 @@ pub(super) struct Progress {
     pub run: Cell<usize>,
     /// A message to a language model has come since the last board.
     has_prompt: Cell<bool>,
+    /// The values so far that say something, and those that are names of cells.
+    facts: Cell<u64>,
+    cell_names: Cell<u64>,
+    /// The latest boards of lists in objects.
+    held: RefCell<Vec<Draft>>,
     /// The reason for an error that is not about syntax.
     pub failure: Cell<Option<Error>>,
 }
@@ -37,6 +47,7 @@ pub(super) struct Walk<'w, 'a> {
     progress: &'w Progress,
     depth: usize,
     in_array: bool,
+    in_object: bool,
     /// Lists in here hold solutions or notes, so their boards are not sent on.
     is_muted: bool,
     /// An object around this value states rules, which only a single board can take.
@@ -50,8 +61,8 @@ impl<'w, 'a> Walk<'w, 'a> {
         keys: &'w Keys,
         progress: &'w Progress,
     ) -> Self {
-        let (depth, in_array, is_muted, under_rules) = Default::default();
-        Self { options, out, keys, progress, depth, in_array, is_muted, under_rules }
+        let (depth, in_array, in_object, is_muted, under_rules) = Default::default();
+        Self { options, out, keys, progress, depth, in_array, in_object, is_muted, under_rules }
     }
 
     pub fn top<'de, D: de::Deserializer<'de>>(self, json: D) -> Result<(), D::Error> {
@@ -65,20 +76,54 @@ impl<'w, 'a> Walk<'w, 'a> {
     }
 
     fn inner(self, in_array: bool, is_muted: bool) -> Self {
-        Self { depth: self.depth + 1, in_array, is_muted: is_muted || self.is_muted, ..self }
+        let in_object = self.in_object || !in_array;
+        Self {
+            depth: self.depth + 1,
+            in_array,
+            in_object,
+            is_muted: is_muted || self.is_muted,
+            ..self
+        }
     }
 
     /// The line and the number of boards so far.
     fn place(self) -> (u64, u64) {
-        (self.progress.line.get(), self.out.borrow().count)
+        (
+            self.progress.line.get(),
+            self.out.borrow().count + self.progress.held.borrow().len() as u64,
+        )
     }
 
     fn send<E: de::Error>(self, draft: Draft) -> Result<(), E> {
-        self.check(match self.progress.has_prompt.take() && draft.puzzle.is_full() {
-            _ if self.under_rules => Err(Error::Line(draft.line, SHARED_RULES.into())),
-            true => Err(Error::Line(draft.line, CHAT.into())),
-            false => self.out.borrow_mut().push(draft),
-        })
+        if self.progress.has_prompt.take() && draft.puzzle.is_full() {
+            return self.check(Err(Error::Line(draft.line, CHAT.into())));
+        }
+        if !self.in_object {
+            return self.check(self.flush().and_then(|()| self.out.borrow_mut().push(draft)));
+        }
+        let line = draft.line;
+        self.progress.held.borrow_mut().push(draft);
+        if self.progress.held.borrow().len() < MAX_HELD {
+            return Ok(());
+        }
+        if self.under_rules { self.refuse_shared_rules(line) } else { self.check(self.flush()) }
+    }
+
+    /// Sends on the boards that are held.
+    pub fn flush(self) -> Result {
+        let held = self.progress.held.take();
+        held.into_iter().try_for_each(|draft| self.out.borrow_mut().push(draft))
+    }
+
+    /// Takes back the boards that are held, but for the first `count` of all.
+    fn take_back(self, count: u64) {
+        let kept = count.saturating_sub(self.out.borrow().count);
+        self.progress.held.borrow_mut().truncate(kept as usize);
+    }
+
+    fn refuse_shared_rules<T, E: de::Error>(self, line: u64) -> Result<T, E> {
+        self.take_back(0);
+        self.check(Err(Error::Line(line, SHARED_RULES.into())))
     }
 
     /// Sends on the boards of a list. In a muted one, the first stays to stand for them all.
@@ -110,7 +155,11 @@ impl<'w, 'a> Walk<'w, 'a> {
     }
 
     fn text<E>(self, text: impl ToString, is_string: bool) -> Result<(u64, Node), E> {
-        Ok((self.place().0, Node::Text(text.to_string(), is_string)))
+        let (text, Progress { facts, cell_names, .. }) = (text.to_string(), self.progress);
+        let is_nothing = text.is_empty() || !is_string && text == "false";
+        facts.update(|count| count + u64::from(!is_nothing));
+        cell_names.update(|count| count + u64::from(coordinates(&text).is_some()));
+        Ok((self.progress.line.get(), Node::Text(text, is_string)))
     }
 }
 
@@ -123,6 +172,7 @@ impl<'de> DeserializeSeed<'de> for Walk<'_, '_> {
             let why = format!("JSON is nested deeper than the limit of {MAX_DEPTH} levels");
             return self.check(Err(Error::Line(self.place().0, why)));
         }
+        self.check(self.out.borrow_mut().pairs.pace())?;
         json.deserialize_any(self)
     }
 }
@@ -176,51 +226,69 @@ impl<'de> Visitor<'de> for Walk<'_, '_> {
     fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<Self::Value, A::Error> {
         let ((line, count), options, mut within) = (self.place(), self.options, self);
         let (mut object, mut rules) = (Object::new(options), RuleMembers::default());
-        let mut message_keys = 0;
+        // The boards up to the last list that is named as one of puzzles.
+        let (mut message_keys, mut listed) = (0, count);
         while let Some(name) = members.next_key::<String>()? {
             let key = self.keys.get(&name, options);
-            let is_muted = key.is_note || !key.is_puzzle && (key.is_answer || object.has_puzzle);
-            let (inner, is_kept) = (within.inner(false, is_muted), rules.wants(&key));
-            let member = match key.carried {
-                None if !is_kept => members.next_value_seed(inner)?,
-                carried => {
-                    let (start, value) = (self.progress.line.get(), members.next_value()?);
-                    if let Some(at) = carried {
-                        object.carry(at, &value);
-                    }
-                    if is_kept && !rules.keep(&name, &value) {
-                        within.under_rules = self.under_rules || rules.has_rules();
-                        continue;
-                    }
-                    self.progress.line.set(start);
-                    inner.deserialize(value).map_err(de::Error::custom)?
+            let lists_puzzles = key.is_puzzle || key.field.name.role == Role::Puzzle;
+            let is_muted = key.is_note
+                || !key.is_puzzle && key.is_answer
+                || !lists_puzzles && object.has_puzzle;
+            let inner = within.inner(false, is_muted);
+            let (facts, cell_names) = (self.progress.facts.get(), self.progress.cell_names.get());
+            let before = self.place().1;
+            let member = if key.carried.is_none() && !key.may_state_rules {
+                members.next_value_seed(inner)?
+            } else {
+                let (start, mut value) = (self.progress.line.get(), Some(members.next_value()?));
+                if let Some((at, value)) = key.carried.zip(value.as_ref()) {
+                    object.carry(at, value);
                 }
+                if key.may_state_rules {
+                    value = value.and_then(|value| rules.keep(&name, value));
+                    within.under_rules = self.under_rules || rules.has_rules;
+                }
+                let Some(value) = value else { continue };
+                self.progress.line.set(start);
+                inner.deserialize(value).map_err(de::Error::custom)?
             };
+            if lists_puzzles && self.place().1 > before {
+                listed = self.place().1;
+            }
+            let names_cells =
+                matches!(member.1, Node::Cells(_)) && self.progress.cell_names.get() > cell_names;
             match member {
                 (_, Node::Bare(inner)) => rules.adopt(inner),
                 (_, Node::Cells(_) | Node::Board(_)) if key.is_note => {}
                 (line, node) => object.push(&key.field, line, node),
             }
             message_keys += usize::from(name == "role" || name == "content");
-            if !is_kept {
-                rules.pass(key);
+            if !key.may_state_rules && self.progress.facts.get() > facts {
+                let names_cells = names_cells && !key.is_note;
+                rules.pass(key, names_cells);
             }
             if object.fields.len() > MAX_MEMBERS {
-                within.send_list(&mut object.take_all())?;
+                within.inner(false, false).send_list(&mut object.take_all())?;
+                listed = self.place().1;
             }
         }
-        if let Some(draft) = rules.fpuzzles(line) {
+        if let Some(draft) = rules.fpuzzles(line, &object.fields) {
+            self.take_back(count);
             return Ok((line, Node::Board(Box::new(Draft { carried: object.carried, ..draft }))));
         }
+        // Other lists beside a puzzle are notes on it, whether they come before it or after.
+        if object.has_puzzle {
+            self.take_back(listed);
+        }
         let has_lists = self.place().1 > count;
-        if has_lists && rules.has_rules() {
-            return self.check(Err(Error::Line(line, SHARED_RULES.into())));
+        if has_lists && rules.has_rules {
+            return self.refuse_shared_rules(line);
         }
-        let mut drafts = self.check(object.finish(line, has_lists))?;
-        if !rules.kept.is_empty() {
-            drafts = drafts.into_iter().map(|draft| draft.with_rules(&rules.kept)).collect();
-        }
+        let mut drafts = rules.apply(line, self.check(object.finish(line, has_lists))?);
         if message_keys == 2 {
+            if options.extracts() && options.answers {
+                return self.check(Err(Error::Line(line, CHAT.into())));
+            }
             drafts.retain(|draft| draft.puzzle.digits().is_some());
             self.progress.has_prompt.update(|has| has || drafts.is_empty() && !self.is_muted);
         }
