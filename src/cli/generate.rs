@@ -8,7 +8,7 @@ use super::{
     range,
 };
 use crate::{
-    board::{RuleKind, Rules, Shape},
+    board::{RuleKind, Shape},
     client,
     files::write::{Format, Generated, Generating, Sink, Subject},
     proto::{self, GenerateRequest},
@@ -30,9 +30,17 @@ pub(super) struct Args {
     #[arg(long, value_name = "N", default_value_t = 0, requires = "seed")]
     first_index: u64,
 
-    /// The box as ROWSxCOLUMNS, for boards up to 16x16
-    #[arg(long = "box", value_name = "RxC", default_value = "3x3")]
-    shape: Shape,
+    /// The kind of puzzle; killers and jigsaws are written as jsonl unless --format says otherwise
+    #[arg(long, value_enum, default_value = "classic")]
+    style: Style,
+
+    /// The number of rows: up to 16, for a killer up to 12, and for a jigsaw from 4 to 9 [default: 9]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    size: Option<u32>,
+
+    /// The box as ROWSxCOLUMNS [default: the squarest box for the size]
+    #[arg(long = "box", value_name = "RxC")]
+    boxes: Option<Shape>,
 
     /// A whole-board rule for every puzzle, up to 12x12; give it again for another
     #[arg(long = "rule", value_name = "KIND", value_delimiter = ',', value_parser = whole_board_rule())]
@@ -45,6 +53,10 @@ pub(super) struct Args {
     /// The hardest techniques that every puzzle must need
     #[arg(long, value_enum, default_value = "any")]
     difficulty: Difficulty,
+
+    /// Write each puzzle's difficulty, even if any will do
+    #[arg(long)]
+    rate: bool,
 
     /// How many clues each puzzle has, such as 36 or 30..40 [default: none that could go]
     #[arg(long, value_name = "N|A..B", value_parser = range::counts)]
@@ -63,6 +75,16 @@ pub(super) struct Args {
 
     #[command(flatten)]
     servers: Servers,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+enum Style {
+    /// Clues in boxes
+    Classic = proto::Style::Classic as isize,
+    /// Cages with sums, and no clues
+    Killer = proto::Style::Killer as isize,
+    /// Clues in irregular regions
+    Jigsaw = proto::Style::Jigsaw as isize,
 }
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
@@ -87,9 +109,9 @@ enum Symmetry {
 enum Difficulty {
     /// Whatever comes
     Any = proto::Difficulty::Unspecified as isize,
-    /// Naked singles
+    /// Naked singles, and what one rule allows
     Simple = proto::Difficulty::Simple as isize,
-    /// Hidden singles
+    /// Hidden singles, and sums left over in a row, column or box
     Easy = proto::Difficulty::Easy as isize,
     /// Locked candidates, naked and hidden pairs
     Intermediate = proto::Difficulty::Intermediate as isize,
@@ -113,25 +135,28 @@ impl Outcome for Made {
 
 pub(super) struct Generation {
     args: Args,
-    rules: Option<Rules>,
+    shape: Shape,
     seed: u64,
 }
 
 impl Generation {
-    pub fn new(args: Args) -> Self {
-        Self { args, rules: None, seed: 0 }
-    }
-
-    fn subject(&self) -> Subject<'_> {
-        Subject { shape: Some(self.args.shape), rules: self.rules.as_ref(), ..Subject::default() }
+    pub fn new(mut args: Args) -> Self {
+        if args.style != Style::Classic {
+            args.target.default_to_records();
+        }
+        Self { args, shape: Shape::CLASSIC, seed: 0 }
     }
 
     fn generating(&self) -> Generating {
+        let has_rules = !self.args.rules.is_empty() || self.args.style == Style::Killer;
+        let has_usual_box = Shape::for_side(self.shape.side()) == Some(self.shape);
         Generating {
             shows_solutions: self.args.solutions,
+            shows_difficulty: self.args.rate,
             has_scores: self.args.score.is_some(),
-            are_variants: self.subject().is_variant(),
-            has_rules: self.rules.is_some(),
+            states_boxes: self.shape.has_boxes() && (has_rules || !has_usual_box),
+            has_regions: !self.shape.has_boxes(),
+            has_rules,
         }
     }
 }
@@ -140,8 +165,11 @@ impl Job for Generation {
     type Outcome = Made;
 
     fn open(&mut self) -> Result<Output<Made>, String> {
-        let rules = proto::WholeBoardRules::of(&self.args.rules).checked(self.args.shape);
-        self.rules = rules.map_err(|error| error.to_string())?;
+        let asked = self.args.request(self.args.boxes).style_and_shape();
+        (_, self.shape) =
+            asked.map_err(|status| status.message().replacen("side:", "--size:", 1))?;
+        let rules = proto::WholeBoardRules::of(&self.args.rules).checked(self.shape);
+        rules.map_err(|error| error.to_string())?;
         let sink = Sink::new::<Generated<'_>>(self.args.target.format(), self.generating(), &[])?;
         Output::create(&self.args.target, sink)
     }
@@ -149,7 +177,11 @@ impl Job for Generation {
     async fn work(&mut self, output: &mut Output<Made>) -> Result<(), Stop> {
         // One call keeps the workers busy while another ends.
         let connection = self.args.servers.connect_with(2)?;
-        let mut job = connection.client.generate(self.args.request());
+        // Every daemon knows boxes, so the side is sent only where there are none.
+        let boxes = Some(self.shape).filter(|shape| shape.has_boxes());
+        let side = if boxes.is_some() { 0 } else { self.shape.side() as u32 };
+        let mut job =
+            connection.client.generate(GenerateRequest { side, ..self.args.request(boxes) });
         self.seed = job.seed();
         let (seed, generating) = (self.seed, self.generating());
         // A request that is refused, or cannot be met, would end the same way again.
@@ -160,10 +192,12 @@ impl Job for Generation {
             if self.args.seed.is_none() && output.written() == 0 {
                 note(format_args!("seed {seed}"));
             }
-            let puzzle = &wire::read_puzzle(&made, self.args.shape)
+            let puzzle = &wire::read_puzzle(&made, self.shape)
                 .map_err(|_| format!("the daemon's puzzle {} is not a board", made.index))?;
             let cells = made.board.as_ref().map_or("", |board| &board.cells).as_bytes();
-            let subject = Subject { index: made.index, puzzle: cells, ..self.subject() };
+            let (shape, rules) = (Some(self.shape), puzzle.rules.as_deref());
+            let subject =
+                Subject { index: made.index, puzzle: cells, shape, rules, ..Subject::default() };
             output.write(Made, &Generated { generating, subject, seed, puzzle })?;
         }
         Ok(())
@@ -181,7 +215,7 @@ impl Job for Generation {
 }
 
 impl Args {
-    fn request(&self) -> GenerateRequest {
+    fn request(&self, boxes: Option<Shape>) -> GenerateRequest {
         let ends = |range: &Option<RangeInclusive<u32>>| {
             range.clone().map_or((0, 0), RangeInclusive::into_inner)
         };
@@ -190,8 +224,10 @@ impl Args {
         GenerateRequest {
             count: self.count,
             seed: self.seed,
-            box_rows: self.shape.box_rows() as u32,
-            box_cols: self.shape.box_cols() as u32,
+            box_rows: boxes.map_or(0, |shape| shape.box_rows() as u32),
+            box_cols: boxes.map_or(0, |shape| shape.box_cols() as u32),
+            style: self.style as i32,
+            side: self.size.unwrap_or(0),
             symmetry: self.symmetry as i32,
             difficulty: self.difficulty as i32,
             first_index: self.first_index,
@@ -200,7 +236,7 @@ impl Args {
             max_clues,
             min_score_tenths,
             max_score_tenths,
-            rate: self.target.format() == Format::Html,
+            rate: self.rate || self.target.format() == Format::Html,
         }
     }
 }

@@ -61,6 +61,10 @@ pub(super) struct Args {
     #[arg(long, alias = "minimise", help_heading = ASKING)]
     minimize: bool,
 
+    /// For a board with no solution, name each clue and rule without which it would have one
+    #[arg(long, help_heading = ASKING)]
+    suspects: bool,
+
     #[command(flatten)]
     servers: Servers,
 }
@@ -95,6 +99,7 @@ impl Args {
             canonical: self.canonical,
             true_candidates: self.true_candidates,
             minimize: self.minimize,
+            suspects: self.suspects,
         }
     }
 }

@@ -25,7 +25,8 @@ use super::{
 use crate::{
     board::Shape,
     proto::{GenerateRequest, GenerateResponse, GeneratedPuzzle},
-    wire::{Garbled, stated_shape},
+    puzzle::Style,
+    wire::Garbled,
 };
 
 /// However slow the puzzles are, a call has enough to fill each worker's lanes.
@@ -72,8 +73,10 @@ impl Generate {
     }
 
     fn bytes_per_puzzle(&self) -> usize {
-        let shape = stated_shape(self.request.box_rows, self.request.box_cols).ok().flatten();
-        2 * shape.unwrap_or(Shape::CLASSIC).cells() + size_of::<GeneratedPuzzle>()
+        let (style, shape) =
+            self.request.style_and_shape().unwrap_or((Style::Classic, Shape::CLASSIC));
+        // A cage takes several times as much in memory as on the wire.
+        style.bytes_per_cell().pow(2) / 2 * shape.cells() + size_of::<GeneratedPuzzle>()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::{
     logic::{
-        self, Candidate, Deduction, Finding, Player, Technique,
+        self, Candidate, Deduction, Finding, Player, Setting, Technique,
         chains::{Claim, Reason},
         deadly,
     },
@@ -50,6 +50,8 @@ pub(crate) enum Because {
     RuledOut,
     /// Nothing else is left in its cell, or of its digit in one of its units.
     Last(Option<Unit>),
+    /// The same in a house that a rule makes.
+    LastInRule,
     Step(Box<Step>),
     /// A reason that a newer daemon has given.
     Unknown,
@@ -62,6 +64,7 @@ impl Because {
             Self::RuledOut => "ruled_out",
             Self::Last(None) => "last_in_cell",
             Self::Last(Some(_)) => "last_in_unit",
+            Self::LastInRule => "last_in_rule",
             Self::Step(_) => "step",
             Self::Unknown => "unknown",
         }
@@ -98,7 +101,7 @@ pub(super) struct Walkthrough {
     pub cells: Vec<u8>,
 }
 
-/// The steps that [`rate`](super::rate) counts, and where those run out, the easiest harder one.
+/// The steps that [`rate`](super::rating::rate) counts, and where those run out, the easiest harder one.
 /// The board has this one `solution`.
 pub(super) fn walk_through(
     board: Board<'_>,
@@ -106,7 +109,8 @@ pub(super) fn walk_through(
     telling: &Telling,
     budget: &mut Budget<'_>,
 ) -> Result<Walkthrough, Interrupted> {
-    let mut player = Player::new(board);
+    let setting = Setting::new(board.shape, board.rules);
+    let (mut player, rulebook) = (Player::new(&setting, board), setting.rulebook.as_deref());
     let (mut steps, mut bytes) = (Vec::<Step>::new(), 0);
     let halt = loop {
         if player.grid().is_solved() {
@@ -118,14 +122,14 @@ pub(super) fn walk_through(
         if telling.until_placement && steps.last().is_some_and(|step| step.placement.is_some()) {
             break Halt::Placed;
         }
-        let found =
-            budget.holding(MEMORY_PER_BYTE * bytes, |budget| next(&mut player, solution, budget));
+        let held = MEMORY_PER_BYTE * bytes + Setting::bytes(board);
+        let found = budget.holding(held, |budget| next(&mut player, board, solution, budget));
         let deduction = match found {
             Ok(Some(deduction)) => deduction,
             Ok(None) => break Halt::OutOfTechniques,
             Err(stop) => break Halt::RanOut(stop.limit()?),
         };
-        let teller = Teller { grid: player.grid(), symbols: &telling.symbols };
+        let teller = Teller { grid: player.grid(), symbols: &telling.symbols, rulebook };
         let Some(step) = tell(teller, &deduction, &mut bytes) else { break Halt::TooLong };
         steps.push(step);
         player.follow(&deduction);
@@ -135,13 +139,18 @@ pub(super) fn walk_through(
 
 fn next(
     player: &mut Player,
+    board: Board<'_>,
     solution: &[u8],
     budget: &mut Budget<'_>,
 ) -> Result<Option<Deduction>, Stop> {
-    if let Some((technique, pattern)) = player.find() {
-        return Ok(Some(Deduction::of_pattern(player.grid(), technique, pattern)));
+    if let Some((technique, found)) = player.find(Technique::XyzWing, budget)? {
+        return Ok(Some(player.deduction(technique, found)));
     }
     budget.check()?;
+    // A rule may forbid the swap that would make a second solution, so loops prove nothing there.
+    if board.rules.is_some() {
+        return logic::trial(player, solution, budget);
+    }
     match deadly::unique_loop(player.grid(), budget)? {
         None => logic::harder(player.grid(), solution, budget),
         found => Ok(found),
@@ -159,6 +168,7 @@ fn tell(teller: Teller<'_>, deduction: &Deduction, bytes: &mut usize) -> Option<
                 let because = match &link.reason {
                     Reason::Assumed => Because::Assumed,
                     Reason::RuledOut => Because::RuledOut,
+                    Reason::Last(Some(house)) if house.is_extra() => Because::LastInRule,
                     Reason::Last(house) => Because::Last(house.map(|house| house.unit())),
                     Reason::Deduced(inner) => Because::Step(Box::new(tell(teller, inner, bytes)?)),
                 };

@@ -1,18 +1,25 @@
-//! A shape's geometry as tables, built once.
+//! A board's houses as tables. Those of a shape without rules are built once.
 
-use std::{fmt, sync::OnceLock};
+use std::sync::{Arc, OnceLock};
 
-use crate::board::{Shape, Unit, digits};
+use crate::{
+    board::{Constraint, RuleKind, Rules, Shape, Unit, digits},
+    solver::{Reasoner, Set},
+};
 
 const MAX_SIDE: usize = Shape::MAX_SIDE;
 
-/// One row, column or box. Boxes come first, because that is where a player looks first.
+/// Cells that hold each digit once: a box or region, a row, a column, or an extra house that a rule
+/// makes, such as a diagonal. Boxes come first, because that is where a player looks first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct House(u8);
 
 impl House {
     const UNITS: [Unit; 3] = [Unit::Box, Unit::Row, Unit::Column];
-    pub const COUNT: usize = Self::UNITS.len() * MAX_SIDE;
+    const FIRST_EXTRA: usize = Self::UNITS.len() * MAX_SIDE;
+    /// Any further ones only keep their cells apart.
+    const MAX_EXTRA: usize = 21;
+    pub const COUNT: usize = Self::FIRST_EXTRA + Self::MAX_EXTRA;
 
     pub fn new(unit: Unit, index: usize) -> Self {
         let rank = match unit {
@@ -47,29 +54,38 @@ impl House {
         self.id() / MAX_SIDE
     }
 
+    pub fn is_extra(self) -> bool {
+        self.id() >= Self::FIRST_EXTRA
+    }
+
+    /// For a house that is not extra.
     pub fn unit(self) -> Unit {
         Self::UNITS[self.kind()]
     }
 }
 
-impl fmt::Display for House {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}", self.unit(), self.index() + 1)
-    }
-}
-
 /// Where a cell lies.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(super) struct Address {
     /// Its row, column and box.
     pub houses: [House; 3],
     /// Its position in each of them.
     pub positions: [u8; 3],
-    /// The same houses, as a set.
+    /// Its extra houses, with its position in each.
+    pub extras: Vec<(House, u8)>,
+    /// All its houses, as a set.
     pub set: u128,
+    /// The cells outside its row, column and box that a rule keeps from having its digit.
+    pub rivals: Vec<usize>,
 }
 
 impl Address {
+    /// All its houses, with its position in each.
+    #[inline]
+    pub fn places(&self) -> impl Iterator<Item = (House, u8)> {
+        self.houses.into_iter().zip(self.positions).chain(self.extras.iter().copied())
+    }
+
     /// Its box, row and column, with its position in each.
     pub fn own(&self) -> [(House, usize); 3] {
         House::UNITS.map(|unit| (self.houses[unit as usize], self.positions[unit as usize].into()))
@@ -82,39 +98,107 @@ pub(super) struct Layout {
     cells: [[u16; MAX_SIDE]; House::COUNT],
     /// For two houses, the positions in the first of the cells that they share.
     overlaps: Vec<[u32; House::COUNT]>,
+    /// The kind of rule that makes each extra house.
+    extras: Vec<RuleKind>,
 }
 
 impl Layout {
-    pub fn of(shape: Shape) -> &'static Self {
+    pub fn of(shape: Shape) -> Arc<Self> {
         const BOX_SIDES: usize = MAX_SIDE / 2 + 1;
-        static LAYOUTS: [[OnceLock<Box<Layout>>; BOX_SIDES]; BOX_SIDES] =
+        static LAYOUTS: [[OnceLock<Arc<Layout>>; BOX_SIDES]; BOX_SIDES] =
             [const { [const { OnceLock::new() }; BOX_SIDES] }; BOX_SIDES];
-        LAYOUTS[shape.box_rows()][shape.box_cols()].get_or_init(|| Box::new(Self::new(shape)))
+        let new = || Arc::new(Self::new(shape, |cell| shape.units_of(cell)[2]));
+        Arc::clone(LAYOUTS[shape.box_rows()][shape.box_cols()].get_or_init(new))
     }
 
-    fn new(shape: Shape) -> Self {
-        let nowhere = Address { houses: [House(0); 3], positions: [0; 3], set: 0 };
-        let mut addresses = vec![nowhere; shape.cells()];
-        let mut cells = [[0; MAX_SIDE]; House::COUNT];
-        for (unit, index) in shape.units() {
-            let house = House::new(unit, index);
-            for (position, cell) in shape.unit_cells(unit, index).enumerate() {
-                cells[house.id()][position] = cell as u16;
-                let address = &mut addresses[cell];
-                address.houses[unit as usize] = house;
-                address.positions[unit as usize] = position as u8;
-                address.set |= 1 << house.id();
-            }
+    pub fn with_rules(rules: &Rules, reasoner: &Reasoner) -> Self {
+        let mut layout = Self::new(rules.shape(), |cell| rules.regions()[cell].into());
+        let mut units = [Set::EMPTY; House::COUNT];
+        for (cell, address) in layout.addresses.iter().enumerate() {
+            address.houses.iter().for_each(|house| units[house.id()].insert(cell as u8));
         }
-        let mut overlaps = vec![[0; _]; House::COUNT];
-        for address in &addresses {
-            for (house, position) in address.houses.into_iter().zip(address.positions) {
-                for other in address.houses {
-                    overlaps[house.id()][other.id()] |= 1 << position;
-                }
-            }
+        for (cell, address) in layout.addresses.iter_mut().enumerate() {
+            let rivals =
+                address.houses.iter().fold(reasoner.peers(cell), |it, own| it - units[own.id()]);
+            address.rivals = rivals.iter().map(usize::from).collect();
         }
-        Self { shape, addresses, cells, overlaps }
+        rules.lower(|_, rule, constraint| {
+            let Constraint::Distinct(cells) = constraint else { return };
+            let (set, id) = (Set::of(&cells), House::FIRST_EXTRA + layout.extras.len());
+            if cells.len() == layout.shape.side() && id < House::COUNT && !units.contains(&set) {
+                units[id] = set;
+                layout.add_extra(rule.kind, set);
+            }
+        });
+        layout
+    }
+
+    fn new(shape: Shape, region: impl Fn(usize) -> usize) -> Self {
+        let mut layout = Self {
+            shape,
+            addresses: Vec::with_capacity(shape.cells()),
+            cells: [[0; _]; _],
+            overlaps: vec![[0; _]; House::COUNT],
+            extras: Vec::new(),
+        };
+        let mut sizes = [0; House::COUNT];
+        for cell in 0..shape.cells() {
+            let indices = [cell / shape.side(), cell % shape.side(), region(cell)];
+            let houses = Unit::ALL.map(|unit| House::new(unit, indices[unit as usize]));
+            let positions = houses.map(|house| sizes[house.id()]);
+            houses.iter().for_each(|house| sizes[house.id()] += 1);
+            let (extras, rivals) = (Vec::new(), Vec::new());
+            layout.addresses.push(Address { houses, positions, extras, set: 0, rivals });
+            layout.enter(cell);
+        }
+        layout
+    }
+
+    fn add_extra(&mut self, kind: RuleKind, cells: Set) {
+        let house = House((House::FIRST_EXTRA + self.extras.len()) as u8);
+        self.extras.push(kind);
+        for (cell, position) in cells.iter().map(usize::from).zip(0..) {
+            self.addresses[cell].extras.push((house, position));
+            self.enter(cell);
+        }
+    }
+
+    /// Fills in the tables from a cell's address.
+    fn enter(&mut self, cell: usize) {
+        let (address, mut set) = (&self.addresses[cell], 0);
+        for (house, position) in address.places() {
+            self.cells[house.id()][usize::from(position)] = cell as u16;
+            set |= 1 << house.id();
+            address
+                .places()
+                .for_each(|(other, _)| self.overlaps[house.id()][other.id()] |= 1 << position);
+        }
+        self.addresses[cell].set = set;
+    }
+
+    /// Boxes, rows, columns and then any extra ones.
+    pub fn houses(&self) -> impl Iterator<Item = House> + use<> {
+        let side = self.shape.side();
+        let units = House::UNITS
+            .into_iter()
+            .flat_map(move |unit| (0..side).map(move |it| House::new(unit, it)));
+        units.chain((0..self.extras.len()).map(|index| House((House::FIRST_EXTRA + index) as u8)))
+    }
+
+    /// What a player calls a house. One that has no number goes by its first cell.
+    pub fn name(&self, house: House) -> String {
+        let [row, column, _] = self.shape.units_of(self.cell(house, 0)).map(|index| index + 1);
+        if !house.is_extra() {
+            return match house.unit() {
+                Unit::Box if !self.shape.has_boxes() => format!("the region at r{row}c{column}"),
+                unit => format!("{unit} {}", house.index() + 1),
+            };
+        }
+        match self.extras[house.id() - House::FIRST_EXTRA] {
+            kind @ (RuleKind::Diagonal | RuleKind::Antidiagonal) => format!("the {kind}"),
+            RuleKind::Windoku => format!("the window at r{row}c{column}"),
+            _ => format!("the group at r{row}c{column}"),
+        }
     }
 
     /// The cell at a position in a house.
@@ -153,8 +237,10 @@ impl Layout {
         })
     }
 
-    /// Whether two different cells share a house.
+    /// Whether two cells must differ.
     pub fn sees(&self, cell: usize, other: usize) -> bool {
-        cell != other && self.addresses[cell].set & self.addresses[other].set != 0
+        let address = &self.addresses[cell];
+        cell != other
+            && (address.set & self.addresses[other].set != 0 || address.rivals.contains(&other))
     }
 }

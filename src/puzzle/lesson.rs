@@ -24,6 +24,7 @@ pub(crate) enum Ending {
     StepLimit,
     OutOfTechniques,
     NoSingleSolution,
+    /// From a daemon that explains only classic boards.
     HasRules,
     Mistakes,
     LimitReached,
@@ -56,7 +57,7 @@ pub(crate) struct Explanation {
     pub detail: String,
     /// The board after the steps.
     pub cells: Vec<u8>,
-    /// Of a unique board without rules.
+    /// Of a unique board.
     pub difficulty: Option<Difficulty>,
     /// The cells that have a wrong digit, or marks that lack the right one.
     pub mistakes: Vec<u32>,
@@ -104,24 +105,19 @@ impl Lesson {
         let (cells, marks) = self.game.position(puzzle);
         let position = Board { cells: &cells, marks: Some(&marks), ..puzzle };
         let mistakes = self.game.mistakes(puzzle, solved.solution);
-        let mut explanation = if !mistakes.is_empty() {
-            mistaken(position, &mistakes, &self.telling.symbols)
-        } else if puzzle.rules.is_some() {
-            let detail =
-                "The board is not explained: the techniques know only the rules of classic Sudoku.";
-            Explanation::without_steps(Ending::HasRules, detail, &cells)
-        } else {
-            let spent = Duration::from_nanos(solved.stats.solve_nanos);
-            let walkthrough = budget
-                .within(&mut options.timeout.saturating_sub(spent), |budget| {
-                    walk_through(position, solved.solution, &self.telling, budget)
-                })?;
-            with_steps(walkthrough, options)
-        };
-        if puzzle.rules.is_none() {
-            explanation.difficulty = Some(rate(puzzle).difficulty);
-        }
-        Ok(explanation)
+        let spent = Duration::from_nanos(solved.stats.solve_nanos);
+        budget.within(&mut options.timeout.saturating_sub(spent), |budget| {
+            let difficulty = match rate(puzzle, budget) {
+                Ok(rating) => Some(rating.difficulty),
+                Err(stop) => stop.limit().map(|_| None)?,
+            };
+            let explanation = if mistakes.is_empty() {
+                with_steps(walk_through(position, solved.solution, &self.telling, budget)?, options)
+            } else {
+                mistaken(position, &mistakes, &self.telling.symbols)
+            };
+            Ok(Explanation { difficulty, ..explanation })
+        })
     }
 }
 

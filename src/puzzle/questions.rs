@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::{
     canonical::canonical_form,
-    inquiry::{Inquiry, Minimized},
+    inquiry::{Inquiry, Minimized, Suspects},
     limits::ran_out,
     rating::{Rating, rate},
     score::{Score, score},
@@ -14,8 +14,6 @@ use crate::{
     solver::{AnswerColumns, Budget, Interrupted, Limit, Options, Outcome, Solver, Stop},
 };
 
-const CLASSIC_ONLY: &str = "the techniques know only the rules of classic Sudoku";
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Question {
     Canonical,
@@ -23,12 +21,19 @@ pub(crate) enum Question {
     TrueCandidates,
     Minimize,
     Score,
+    Suspects,
 }
 
 impl Question {
     /// In the order of the variants, which is the order in which they spend a board's limits.
-    pub const ALL: [Self; 5] =
-        [Self::Canonical, Self::Rate, Self::TrueCandidates, Self::Minimize, Self::Score];
+    pub const ALL: [Self; 6] = [
+        Self::Canonical,
+        Self::Rate,
+        Self::TrueCandidates,
+        Self::Minimize,
+        Self::Score,
+        Self::Suspects,
+    ];
 
     /// Its name as an option, as a capability and in the metrics.
     pub fn name(self) -> &'static str {
@@ -38,6 +43,7 @@ impl Question {
             Self::TrueCandidates => "true_candidates",
             Self::Minimize => "minimize",
             Self::Score => "score",
+            Self::Suspects => "suspects",
         }
     }
 }
@@ -50,13 +56,14 @@ pub(crate) struct Questions {
     pub true_candidates: bool,
     pub minimize: bool,
     pub score: bool,
+    pub suspects: bool,
 }
 
 impl Questions {
     pub fn asked(self) -> impl Iterator<Item = Question> {
-        let Self { canonical, rate, true_candidates, minimize, score } = self;
+        let Self { canonical, rate, true_candidates, minimize, score, suspects } = self;
         let flags: [bool; Question::ALL.len()] =
-            [canonical, rate, true_candidates, minimize, score];
+            [canonical, rate, true_candidates, minimize, score, suspects];
         Question::ALL.into_iter().filter(move |&question| flags[question as usize])
     }
 
@@ -75,6 +82,7 @@ pub(crate) struct Findings {
     pub minimized: Option<Minimized>,
     pub score: Option<Score>,
     pub score_is_lower_bound: bool,
+    pub suspects: Suspects,
 }
 
 impl Findings {
@@ -85,6 +93,7 @@ impl Findings {
         minimized: None,
         score: None,
         score_is_lower_bound: false,
+        suspects: Suspects::NONE,
     };
 }
 
@@ -138,8 +147,9 @@ impl<'a> Survey<'a> {
         match question {
             Question::Canonical => self.find_canonical_form(),
             Question::TrueCandidates => return self.find_true_candidates(budget),
+            Question::Suspects => return self.find_suspects(budget),
             Question::Rate | Question::Minimize | Question::Score if !is_unique => {}
-            Question::Rate => self.rate(),
+            Question::Rate => return self.rate(budget),
             Question::Minimize => return self.minimize(budget),
             Question::Score => return self.score(budget),
         }
@@ -158,11 +168,35 @@ impl<'a> Survey<'a> {
         }
     }
 
-    fn rate(&mut self) {
-        match self.board.rules {
-            Some(_) => self.refusals.push(format!("not rated: {CLASSIC_ONLY}")),
-            None => self.findings.rating = Some(rate(self.board)),
+    fn rate(&mut self, budget: &mut Budget<'_>) -> Result<Option<Limit>, Interrupted> {
+        let board = self.board;
+        // Reading the clock would cost a board without rules a good part of its rating.
+        let rated = match board.rules {
+            Some(_) => budget.within(&mut self.time_left, |budget| rate(board, budget)),
+            None => rate(board, budget),
+        };
+        match rated {
+            Ok(rating) => self.findings.rating = Some(rating),
+            Err(stop) => return self.fall_short("not rated", stop),
         }
+        Ok(None)
+    }
+
+    fn find_suspects(&mut self, budget: &mut Budget<'_>) -> Result<Option<Limit>, Interrupted> {
+        let outcome = self.answers.outcomes[self.row];
+        if !matches!(outcome, Some(Outcome::Unsolvable | Outcome::Conflict)) {
+            return Ok(None);
+        }
+        let mut suspects = Suspects::NONE;
+        let ended = self.inquire(budget, |inquiry| inquiry.find_suspects(&mut suspects));
+        self.findings.suspects = suspects;
+        if let Err(stop) = ended {
+            return self.fall_short("there may be more suspects", stop);
+        }
+        if self.findings.suspects == Suspects::NONE {
+            self.refusals.push("no suspects: no one clue or rule is at fault alone".into());
+        }
+        Ok(None)
     }
 
     fn find_true_candidates(
@@ -224,7 +258,7 @@ impl<'a> Survey<'a> {
 
 fn why_unscored(board: Board<'_>) -> Option<&'static str> {
     if board.rules.is_some() {
-        Some(CLASSIC_ONLY)
+        Some("the scale is for boards without regions or rules")
     } else if board.shape != Shape::CLASSIC {
         Some("the scale is for 9x9 boards")
     } else if board.is_complete() {

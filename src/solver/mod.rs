@@ -43,6 +43,9 @@ pub use options::{Algorithm, Options};
 pub use outcome::{Limit, Outcome, Search, Stats};
 pub(crate) use run::Run;
 pub(crate) use slow::SlowBoard;
+#[cfg(test)]
+pub(crate) use variant::any_board;
+pub(crate) use variant::{Dead, Demand, Equation, Reasoner, Set, Slate};
 
 use crate::board::Boards;
 

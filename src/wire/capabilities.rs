@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{proto, questions::purpose};
-use crate::puzzle::Question;
+use crate::{board::RuleKind, puzzle::Question};
 
 /// An RPC or an option.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +30,11 @@ impl Capability {
     pub const GENERATE_RATE: Self = Self::new("generate_rate", "rate what it generates");
     pub const ON_TRACK: Self = Self::new("on_track", "say whether a game is on track");
     pub const UNTIL_PLACEMENT: Self = Self::new("until_placement", "explain up to a placement");
+    pub const STYLE: Self = Self::new("style", "make killers and jigsaws");
+    pub const SIDE: Self = Self::new("side", "generate by size");
+    pub const VARIANT_TECHNIQUES: Self =
+        Self::new("variant_techniques", "grade puzzles with rules");
+    pub const ARROW_VALUE: Self = Self::new("arrow_value", "know arrows from several cells");
 
     /// What came with ValidateBatch, before any daemon listed its capabilities.
     const WITH_VALIDATE_BATCH: &[Self] = &[
@@ -54,6 +59,10 @@ impl Capability {
     const LATER: &[Self] = &[
         Self::ON_TRACK,
         Self::UNTIL_PLACEMENT,
+        Self::STYLE,
+        Self::SIDE,
+        Self::VARIANT_TECHNIQUES,
+        Self::ARROW_VALUE,
         Self::new("SolveMany", "solve small batches"),
         Self::new("ValidateMany", "validate small batches"),
         Self::new("GenerateMany", "generate small batches"),
@@ -62,6 +71,19 @@ impl Capability {
 
     const fn new(name: &'static str, purpose: &'static str) -> Self {
         Self { name, purpose }
+    }
+
+    /// One for each kind of rule that [`Self::RULES`] does not cover. They follow `quad`.
+    fn of_kind(kind: RuleKind) -> Option<Self> {
+        let is_later = kind as usize > RuleKind::Quad as usize;
+        is_later.then(|| Self::new(kind.name(), "know a kind of rule that a board has"))
+    }
+
+    fn of_rule(rule: &proto::Rule) -> Option<Self> {
+        match super::rules::kind(rule.kind).ok()? {
+            RuleKind::Arrow if rule.value > 0 => Some(Self::ARROW_VALUE),
+            kind => Self::of_kind(kind),
+        }
     }
 }
 
@@ -78,10 +100,9 @@ pub(crate) struct Capabilities(BTreeSet<String>);
 impl Capabilities {
     /// Those of this build.
     pub fn own() -> Self {
-        Self::listing(
-            &[Capability::WITH_VALIDATE_BATCH, Capability::LATER].concat(),
-            &Question::ALL,
-        )
+        let mut all = [Capability::WITH_VALIDATE_BATCH, Capability::LATER].concat();
+        all.extend(RuleKind::ALL.iter().copied().filter_map(Capability::of_kind));
+        Self::listing(&all, &Question::ALL)
     }
 
     /// Those that a daemon lists. For the releases that list none, they follow from its status.
@@ -125,8 +146,12 @@ fn those_used<const N: usize>(uses: [(bool, Capability); N]) -> impl Iterator<It
     uses.into_iter().filter(|(is_used, _)| *is_used).map(|(_, capability)| capability)
 }
 
-fn of_variant(regions: &[u32], rules: &[proto::Rule]) -> impl Iterator<Item = Capability> + use<> {
+fn of_variant<'a>(
+    regions: &[u32],
+    rules: &'a [proto::Rule],
+) -> impl Iterator<Item = Capability> + use<'a> {
     those_used([(!regions.is_empty(), Capability::REGIONS), (!rules.is_empty(), Capability::RULES)])
+        .chain(rules.iter().filter_map(Capability::of_rule))
 }
 
 impl Needs for proto::Board {
@@ -181,6 +206,9 @@ impl Needs for proto::GenerateRequest {
     fn needs(&self) -> impl Iterator<Item = Capability> {
         those_used([
             (self.rules.is_some(), Capability::RULES),
+            (self.rules.is_some() && self.difficulty != 0, Capability::VARIANT_TECHNIQUES),
+            (self.style > proto::Style::Classic.into(), Capability::STYLE),
+            (self.side > 0, Capability::SIDE),
             (self.min_clues > 0, Capability::MIN_CLUES),
             (self.max_clues > 0, Capability::MAX_CLUES),
             (self.min_score_tenths > 0, Capability::MIN_SCORE),

@@ -3,7 +3,7 @@
 use super::proto;
 use crate::{
     board::Unit,
-    puzzle::{Difficulty, Ending, Technique, Verdict},
+    puzzle::{Difficulty, Ending, Style, Technique, Verdict},
     solver::{Outcome, Search},
 };
 
@@ -38,6 +38,7 @@ macro_rules! same_enum {
 
 same_enum!(Outcome: Unique, Multiple, Solved, Unsolvable, Conflict, LimitReached);
 same_enum!(Search: Lanes, Learning, Backtracking, Variant);
+same_enum!(Style: Classic, Killer, Jigsaw);
 same_enum!(Unit: Row, Column, Box);
 same_enum!(Difficulty: Simple, Easy, Intermediate, Hard, Expert);
 same_enum!(Ending:
@@ -47,7 +48,8 @@ same_enum!(Technique:
     NakedSingle, HiddenSingle, LockedCandidates, NakedPair, HiddenPair, NakedTriple, HiddenTriple,
     NakedQuad, HiddenQuad, XWing, Swordfish, Jellyfish, XyWing, XyzWing, UniqueRectangle,
     UniqueLoop, Grave = Bug, AlignedPair = AlignedPairExclusion, Cycle, ForcingChain,
-    AlignedTriplet = AlignedTripletExclusion, Nishio, MultipleChains, DynamicChains, NestedChains;
+    AlignedTriplet = AlignedTripletExclusion, Nishio, MultipleChains, DynamicChains, NestedChains,
+    Rule, UnitSum, RulePointing, RegionTrade, BandSum, Trial;
     Unknown
 );
 

@@ -95,6 +95,7 @@ fn branch(links: Vec<StepLink>) -> proto::Branch {
                 link.set_unit(unit.into());
                 proto::Reason::LastInUnit
             }
+            Because::LastInRule => proto::Reason::LastInRule,
             Because::Step(step) => {
                 link.step = Some((*step).into());
                 proto::Reason::Step
@@ -157,6 +158,7 @@ fn read_link(link: proto::Link) -> Result<StepLink, Garbled> {
         (proto::Reason::RuledOut, _) => Because::RuledOut,
         (proto::Reason::LastInCell, _) => Because::Last(None),
         (proto::Reason::LastInUnit, _) if unit.is_some() => Because::Last(unit),
+        (proto::Reason::LastInRule, _) => Because::LastInRule,
         (proto::Reason::Step, Some(step)) => Because::Step(Box::new(read_step(step)?)),
         _ => Because::Unknown,
     };

@@ -10,19 +10,18 @@ use tonic::Status;
 use super::{Garbled, invalid, proto, reading, stated_shape};
 use crate::{
     board::{Shape, symbols},
-    puzzle::{Puzzle, Recipe, Score, Symmetry},
+    puzzle::{Puzzle, Recipe, Score, Style, Symmetry},
 };
 
 /// Checks a Generate request, and gives the positions that it asks for.
 pub(crate) fn recipe(request: proto::GenerateRequest) -> Result<(Recipe, Range<u64>), Status> {
-    let shape = stated_shape(request.box_rows, request.box_cols)
-        .map_err(|error| invalid("box_rows", error))?
-        .unwrap_or(Shape::CLASSIC);
+    let (style, shape) = request.style_and_shape()?;
     let rules = request.rules.unwrap_or_default().checked(shape);
     let rules = rules.map_err(|error| invalid("rules", error))?;
-    let (max, with) = match rules {
-        Some(_) => (Recipe::MAX_SIDE_WITH_RULES, " with rules"),
-        None => (Recipe::MAX_SIDE, ""),
+    let is_variant = rules.is_some() || style != Style::Classic;
+    let (max, with) = match is_variant {
+        true => (Recipe::MAX_SIDE_WITH_RULES, " with rules"),
+        false => (Recipe::MAX_SIDE, ""),
     };
     let side = shape.side();
     if side > max {
@@ -42,19 +41,22 @@ pub(crate) fn recipe(request: proto::GenerateRequest) -> Result<(Recipe, Range<u
     let wanted = proto::Difficulty::try_from(request.difficulty)
         .map_err(|error| invalid("difficulty", error))?;
     let difficulty = wanted.known();
-    if rules.is_some() && difficulty.is_some() {
-        let cause = "a puzzle with rules has none: the techniques know only classic Sudoku";
-        return Err(invalid("difficulty", cause));
-    }
-    let (clues, score) = (clues(&request, shape)?, scores(&request)?);
-    if score.is_some() && (shape != Shape::CLASSIC || rules.is_some()) {
+    let (clues, score) = (clues(&request, shape, is_variant)?, scores(&request)?);
+    if score.is_some() && (shape != Shape::CLASSIC || is_variant) {
         return Err(invalid("min_score_tenths", "only 9x9 puzzles without rules have a score"));
+    }
+    if style == Style::Killer && (clues.is_some() || symmetry != Symmetry::None) {
+        return Err(invalid(
+            "style",
+            "a killer has no clues, so it takes no count or symmetry of them",
+        ));
     }
     let end = (request.first_index.checked_add(request.count.max(1)))
         .ok_or_else(|| invalid("count", "first_index and count must add up to less than 2^64"))?;
     // A drawn seed has 53 bits, so that it survives a JSON reader that has only doubles.
     let seed = request.seed.unwrap_or_else(|| RandomState::new().hash_one(()) >> 11);
     let recipe = Recipe {
+        style,
         symmetry,
         difficulty,
         clues,
@@ -66,9 +68,40 @@ pub(crate) fn recipe(request: proto::GenerateRequest) -> Result<(Recipe, Range<u
     Ok((recipe, request.first_index..end))
 }
 
+impl proto::GenerateRequest {
+    pub(crate) fn style_and_shape(&self) -> Result<(Style, Shape), Status> {
+        let style = proto::Style::try_from(self.style).map_err(|error| invalid("style", error))?;
+        let style = style.known().unwrap_or(Style::Classic);
+        let boxes = stated_shape(self.box_rows, self.box_cols)
+            .map_err(|error| invalid("box_rows", error))?;
+        let side = match (self.side as usize, boxes) {
+            (0, _) => boxes.unwrap_or(Shape::CLASSIC).side(),
+            (side, Some(boxes)) if boxes.side() != side => {
+                return Err(invalid(
+                    "side",
+                    format!("a {boxes} box makes a side of {}, not {side}", boxes.side()),
+                ));
+            }
+            (side, _) => side,
+        };
+        if style == Style::Jigsaw {
+            let (least, most) = Recipe::JIGSAW_SIDES.into_inner();
+            let cause =
+                format!("a jigsaw can be generated with a side from {least} to {most}, not {side}");
+            let shape = Recipe::JIGSAW_SIDES.contains(&side).then(|| Shape::without_boxes(side));
+            return Ok((style, shape.ok_or_else(|| invalid("side", cause))?));
+        }
+        let no_box = || {
+            invalid("side", format!("no box makes a side of {side}: try 4, 6, 8, 9, 10, 12 or 16"))
+        };
+        Ok((style, boxes.or(Shape::for_side(side)).ok_or_else(no_box)?))
+    }
+}
+
 fn clues(
     request: &proto::GenerateRequest,
     shape: Shape,
+    is_variant: bool,
 ) -> Result<Option<RangeInclusive<usize>>, Status> {
     let (side, cells) = (shape.side(), shape.cells());
     let (fewest, most) = match (request.min_clues as usize, request.max_clues as usize) {
@@ -78,7 +111,7 @@ fn clues(
     };
     // These have been proved by exhaustive searches.
     let needed = match side {
-        _ if request.rules.is_some() => 0,
+        _ if is_variant => 0,
         4 => 4,
         6 => 8,
         9 => 17,
@@ -121,7 +154,7 @@ pub(crate) fn generated(
         index: first_index + offset as u64,
         board: Some(proto::Board {
             cells: symbols::to_string(&puzzle.cells),
-            ..proto::Board::blank(recipe.shape, recipe.rules.as_ref())
+            ..proto::Board::blank(recipe.shape, puzzle.rules.as_deref())
         }),
         solution: symbols::to_string(&puzzle.solution),
         difficulty: puzzle.difficulty.map(proto::Difficulty::from).unwrap_or_default().into(),
@@ -135,9 +168,12 @@ pub(crate) fn generated(
 
 /// A puzzle of this shape, from a daemon.
 pub(crate) fn read_puzzle(made: &proto::GeneratedPuzzle, shape: Shape) -> Result<Puzzle, Garbled> {
-    let cells = made.board.as_ref().map_or("", |board| &board.cells);
+    let board = made.board.as_ref().ok_or(Garbled::Unknown)?;
+    let rules =
+        board.has_rules().then(|| super::rules::checked(shape, &board.regions, &board.rules));
     Ok(Puzzle {
-        cells: reading::grid(cells, shape.cells())?,
+        cells: reading::grid(&board.cells, shape.cells())?,
+        rules: rules.transpose().map_err(|_| Garbled::Unknown)?,
         solution: reading::grid(&made.solution, shape.cells())?,
         difficulty: made.difficulty().known(),
         score: reading::score(f64::from(made.score_tenths) / 10.0),
@@ -148,7 +184,10 @@ pub(crate) fn read_puzzle(made: &proto::GeneratedPuzzle, shape: Shape) -> Result
 pub(crate) fn given_up(recipe: &Recipe, index: u64) -> Status {
     let Recipe { seed, shape, .. } = recipe;
     let (side, attempts) = (shape.side(), recipe.max_attempts());
-    let mut wanted = recipe.clues.as_ref().map_or("minimal ".to_owned(), |_| String::new());
+    let mut wanted = String::new();
+    if recipe.clues.is_none() && recipe.style != Style::Killer && recipe.guide().is_none() {
+        wanted += "minimal ";
+    }
     wanted.extend(recipe.difficulty.map(|difficulty| format!("{} ", difficulty.name())));
     wanted += &format!("{side}x{side} puzzle");
     let mut choices = String::from("difficulty, ");
@@ -168,7 +207,11 @@ pub(crate) fn given_up(recipe: &Recipe, index: u64) -> Status {
     Status::failed_precondition(match recipe.rules {
         Some(_) => format!(
             "no {wanted} turned up under these rules {place}: they may allow no grid of this size{}",
-            if recipe.clues.is_some() { ", or need more clues" } else { "" }
+            match (&recipe.clues, recipe.difficulty) {
+                (Some(_), _) => ", or need more clues",
+                (None, Some(_)) => ", or no puzzle of this difficulty",
+                (None, None) => "",
+            }
         ),
         None => format!(
             "no {wanted} turned up in {attempts} attempts {place}: try another {choices}symmetry or size"

@@ -5,7 +5,7 @@
 use super::{Garbled, proto, reading};
 use crate::{
     board::symbols,
-    puzzle::{Findings, Minimized, Question, Questions, Rating, Technique},
+    puzzle::{Findings, Minimized, Question, Questions, Rating, Suspects, Technique},
 };
 
 impl proto::SolveOptions {
@@ -21,8 +21,9 @@ impl proto::SolveOptions {
             canonical,
             true_candidates,
             minimize,
+            suspects,
         } = *self;
-        Questions { canonical, rate, true_candidates, minimize, score }
+        Questions { canonical, rate, true_candidates, minimize, score, suspects }
     }
 
     /// The most that a result holds besides its first solution, in boards' worth of bytes.
@@ -31,7 +32,7 @@ impl proto::SolveOptions {
         let grids = |question| match question {
             Question::Rate | Question::Score => 0,
             Question::Canonical => 1,
-            Question::Minimize => 3,
+            Question::Minimize | Question::Suspects => 3,
             Question::TrueCandidates => 4,
         };
         solutions + self.questions().asked().map(grids).sum::<usize>()
@@ -46,6 +47,7 @@ pub(super) fn purpose(question: Question) -> &'static str {
         Question::TrueCandidates => "find true candidates",
         Question::Minimize => "minimise puzzles",
         Question::Score => "score boards",
+        Question::Suspects => "find suspects",
     }
 }
 
@@ -54,20 +56,28 @@ pub(super) fn privilege_of_unique_boards(question: Question) -> Option<&'static 
     match question {
         Question::Rate | Question::Score => Some("has a rating"),
         Question::Minimize => Some("can be minimised"),
-        Question::Canonical | Question::TrueCandidates => None,
+        Question::Canonical | Question::TrueCandidates | Question::Suspects => None,
     }
 }
 
 /// Fills in the findings of a board's own message.
 pub(super) fn write(findings: &Findings, result: &mut proto::SolveResult) {
-    let Findings { canonical, rating, true_candidates, minimized, score, score_is_lower_bound } =
-        findings;
+    let Findings {
+        canonical,
+        rating,
+        true_candidates,
+        minimized,
+        score,
+        score_is_lower_bound,
+        suspects,
+    } = findings;
     proto::Rating { difficulty: result.difficulty, techniques: result.techniques } =
         write_rating(rating.as_ref());
     result.score = score.map_or(0.0, f64::from);
     result.score_is_lower_bound = *score_is_lower_bound;
     result.canonical = symbols::to_string(canonical);
     result.true_candidates.clone_from(true_candidates);
+    Suspects { clues: result.suspect_clues, rules: result.suspect_rules } = suspects.clone();
     if let Some(Minimized { redundant, minimal }) = minimized {
         result.redundant_clues = redundant.iter().map(|&cell| cell as u32).collect();
         result.minimal = symbols::to_string(minimal);
@@ -87,6 +97,10 @@ pub(super) fn read(result: &proto::SolveResult) -> Result<Findings, Garbled> {
         minimized: Some(minimized).filter(|minimized| !minimized.minimal.is_empty()),
         score: reading::score(result.score),
         score_is_lower_bound: result.score_is_lower_bound,
+        suspects: Suspects {
+            clues: result.suspect_clues.clone(),
+            rules: result.suspect_rules.clone(),
+        },
     })
 }
 
@@ -99,8 +113,12 @@ pub(super) fn fit_columns(findings: &Findings) -> bool {
         true_candidates,
         minimized,
         score_is_lower_bound,
+        suspects,
     } = findings;
-    true_candidates.is_empty() && minimized.is_none() && !score_is_lower_bound
+    true_candidates.is_empty()
+        && minimized.is_none()
+        && !score_is_lower_bound
+        && *suspects == Suspects::NONE
 }
 
 /// The columns for the `questions`, of boards that have this many `cells`.
@@ -128,7 +146,7 @@ pub(super) fn write_columns<'a>(
                 }
                 columns.canonical_forms = forms.into();
             }
-            Question::TrueCandidates | Question::Minimize => {}
+            Question::TrueCandidates | Question::Minimize | Question::Suspects => {}
         }
     }
     columns
@@ -153,6 +171,7 @@ pub(super) fn read_columns(
         true_candidates: Vec::new(),
         minimized: None,
         score_is_lower_bound: false,
+        suspects: Suspects::NONE,
     })
 }
 

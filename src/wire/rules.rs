@@ -23,7 +23,7 @@ impl From<RuleKind> for proto::RuleKind {
     }
 }
 
-fn kind(number: i32) -> Result<RuleKind, i32> {
+pub(super) fn kind(number: i32) -> Result<RuleKind, i32> {
     let index = usize::try_from(number).ok().and_then(|number| number.checked_sub(1));
     index.and_then(|index| RuleKind::ALL.get(index)).copied().ok_or(number)
 }

@@ -26,8 +26,8 @@ fn verdicts(ended: &Ended) -> Vec<String> {
 #[test]
 #[ignore = "needs the shared data"]
 fn each_common_file_gives_its_puzzles_which_read_back() {
-    let samples = samples("common");
-    assert!(samples.len() >= 18);
+    let samples = [samples("common"), samples("rules")].concat();
+    assert!(samples.len() >= 25);
     for (path, expected) in samples {
         let ended = run(&["solve", "--format=jsonl", path.to_str().unwrap()], "");
         assert_eq!(verdicts(&ended), expected, "{path:?}: {ended:?}");

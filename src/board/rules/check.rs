@@ -89,6 +89,12 @@ pub(crate) enum Fault {
     NotALine,
     #[error("needs boxes, and this board has regions")]
     NoBoxes,
+    #[error("needs a side that divides by 3")]
+    NoThirds,
+    #[error("has a number of {0} digits, but may have 4 at most, and must have a cell after them")]
+    LongNumber(u32),
+    #[error("can have a number of several digits only on boards up to 9x9")]
+    NotDecimal,
 }
 
 /// A list that is too long may have been cut short on its way here.
@@ -140,11 +146,10 @@ impl Rules {
             return Err(RuleError::Count);
         }
         let shape = Shape::stated(regions, Some(shape))?.unwrap_or(shape);
-        let regions = match regions {
-            [] => (0..shape.cells()).map(|cell| shape.units_of(cell)[2] as u8).collect(),
-            _ => check_regions(regions, shape.side())?,
-        };
-        let (mut entries, mut numbers) = (Vec::with_capacity(rules.len()), Vec::new());
+        let Self { regions: boxes, mut entries, mut numbers, .. } = Self::plain(shape);
+        let regions =
+            if regions.is_empty() { boxes } else { check_regions(regions, shape.side())? };
+        entries.reserve_exact(rules.len());
         for (position, rule) in rules.enumerate() {
             let kind = rule.kind.map_err(|number| RuleError::Kind { position, number })?;
             check(shape, kind, rule).map_err(|fault| RuleError::Rule { position, kind, fault })?;
@@ -197,13 +202,20 @@ fn check(shape: Shape, kind: RuleKind, rule: Stated<'_>) -> Result<(), Fault> {
     if let Some(&digit) = rule.digits.iter().find(|&&digit| digit == 0 || digit > side as u32) {
         return Err(Fault::Digit { digit, side });
     }
-    if kind == RuleKind::Sandwich && !is_line(rule.cells, side as u32) {
+    if kind.needs_a_line() && !is_line(rule.cells, side as u32) {
         return Err(Fault::NotALine);
     }
     if kind.needs_boxes() && !shape.has_boxes() {
         return Err(Fault::NoBoxes);
     }
-    Ok(())
+    match (kind, rule.value) {
+        (RuleKind::Entropic, _) if !side.is_multiple_of(3) => Err(Fault::NoThirds),
+        (RuleKind::Arrow, 2..) if side > 9 => Err(Fault::NotDecimal),
+        (RuleKind::Arrow, digits) if digits > 4 || digits as usize >= rule.cells.len() => {
+            Err(Fault::LongNumber(digits))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// Whether some different cells are a whole row or column, from either end.

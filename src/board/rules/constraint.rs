@@ -13,6 +13,11 @@ impl Relation {
         let partners = |a| (0..side as u32).fold(0, |set, b| set | u16::from(holds(a, b + 1)) << b);
         Self(array::from_fn(|a| if a < side { partners(a as u32 + 1) } else { 0 }))
     }
+
+    /// The digits that both cells may hold at once.
+    pub fn with_itself(&self) -> u16 {
+        (0..Rules::MAX_SIDE).fold(0, |digits, bit| digits | self.0[bit] & 1 << bit)
+    }
 }
 
 /// A demand on some cells. Only a pair may name a cell twice.
@@ -24,8 +29,8 @@ pub(crate) enum Constraint {
     Pair { cells: [u8; 2], relation: Relation },
     /// No digit repeats.
     Distinct(Vec<u8>),
-    /// Each digit is above the one before.
-    Rising(Vec<u8>),
+    /// Each digit is above the one before, or unless it `is_strict`, level with it.
+    Rising { cells: Vec<u8>, is_strict: bool },
     /// The digits add up to `total`.
     Sum { cells: Vec<u8>, total: i32 },
     /// The cells fall into parts of these lengths, which all have one sum.
@@ -38,6 +43,14 @@ pub(crate) enum Constraint {
     Sandwich { cells: Vec<u8>, total: i32 },
     /// The cells hold each of `digits`, counting repeats.
     Holds { cells: Vec<u8>, digits: Vec<u8> },
+    /// The first `length` digits, as a decimal number, are the sum of the others.
+    Number { cells: Vec<u8>, length: usize },
+    /// In a row or column, `count` digits are higher than all before them.
+    Skyline { cells: Vec<u8>, count: usize },
+    /// In a row or column, the first digit counts the leading cells that add up to `total`.
+    LeadingSum { cells: Vec<u8>, total: i32 },
+    /// In a row or column, the digit at the place `at`, from 0, tells the place of `at + 1`.
+    Index { cells: Vec<u8>, at: usize },
 }
 
 impl Constraint {
@@ -46,7 +59,11 @@ impl Constraint {
             Self::Among { cell, .. } => slice::from_ref(cell),
             Self::Pair { cells, .. } => cells,
             Self::Distinct(cells)
-            | Self::Rising(cells)
+            | Self::Rising { cells, .. }
+            | Self::Number { cells, .. }
+            | Self::Skyline { cells, .. }
+            | Self::LeadingSum { cells, .. }
+            | Self::Index { cells, .. }
             | Self::Run(cells)
             | Self::Between(cells)
             | Self::Sum { cells, .. }
@@ -78,8 +95,9 @@ impl Constraint {
                 let set = filled().fold(0_u32, |set, digit| set | 1 << digit);
                 (set.count_ones() as usize) < filled().count()
             }
-            Self::Rising(cells) => {
-                let placed = (0..).zip(cells).filter(|&(_, &cell)| at(cell) != 0);
+            Self::Rising { cells, is_strict } => {
+                let places = (0..).map(|place| place * i32::from(*is_strict));
+                let placed = places.zip(cells).filter(|&(_, &cell)| at(cell) != 0);
                 !placed.map(|(place, &cell)| i32::from(at(cell)) - place).is_sorted()
             }
             Self::Sum { cells, total } => !sums(cells).contains(total),
@@ -113,6 +131,30 @@ impl Constraint {
                 }
                 wanted.iter().sum::<usize>() > cells.len() - filled().count()
             }
+            Self::Number { cells, length } => {
+                let (number, others) = cells.split_at(*length);
+                let digits = || number.iter().map(|cell| sums(slice::from_ref(cell)));
+                let least = digits().fold(0, |number, digit| 10 * number + digit.start());
+                let most = digits().fold(0, |number, digit| 10 * number + digit.end());
+                least > *sums(others).end() || most < *sums(others).start()
+            }
+            Self::Skyline { cells, count } => {
+                let (mut seen, mut top) = (0, 0);
+                for digit in cells.iter().map(|&cell| at(cell)).take_while(|&digit| digit != 0) {
+                    seen += usize::from(digit > top);
+                    top = top.max(digit);
+                }
+                let is_settled = usize::from(top) == side || filled().count() == side;
+                seen > *count || is_settled && seen < *count
+            }
+            Self::LeadingSum { cells, total } => match usize::from(at(cells[0])) {
+                0 => false,
+                count => !sums(&cells[..count]).contains(total),
+            },
+            Self::Index { cells, at: place } => match usize::from(at(cells[*place])) {
+                0 => false,
+                digit => ![0, place + 1].contains(&at(cells[digit - 1]).into()),
+            },
         }
     }
 }

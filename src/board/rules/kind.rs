@@ -39,7 +39,7 @@ macro_rules! kinds {
             }
 
             /// What the rule asks, for people. `{}` stands for its value or digits.
-            pub fn demand(self) -> &'static str {
+            pub(super) fn demand(self) -> &'static str {
                 match self { $(Self::$kind => $demand),* }
             }
         }
@@ -61,7 +61,7 @@ kinds! {
     Cage "cage" valued(1, 0), "the digits must differ and add up to {}";
     Sum "sum" valued(1, 1), "the digits must add up to {}";
     Thermometer "thermometer" at_least(2), "the digits must rise from the bulb";
-    Arrow "arrow" at_least(2), "the first digit must be the sum of the others";
+    Arrow "arrow" valued(2, 0), "the first digit must be the sum of the others";
     Consecutive "consecutive" PAIR, "the digits must differ by 1";
     Double "double" PAIR, "one digit must be twice the other";
     Greater "greater" PAIR, "the first digit must be the larger";
@@ -74,6 +74,13 @@ kinds! {
     RegionSum "region_sum" at_least(2), "each stretch within a region must have the same sum";
     Sandwich "sandwich" valued(2, 0), "the digits between the lowest and the highest must add up to {}";
     Quad "quad" at_least(1), "the cells must hold {}";
+    Skyscraper "skyscraper" valued(2, 1), "the count of digits that are higher than all before them must be {}";
+    XSum "x_sum" valued(2, 1), "the first X digits, where X is the first of them, must add up to {}";
+    ColumnIndexer "column_indexer" at_least(1), "a digit d in column c puts c in column d of its row";
+    RowIndexer "row_indexer" at_least(1), "a digit d in row r puts r in row d of its column";
+    Zipper "zipper" at_least(3), "cells equally far from the middle must have one sum, which a middle cell holds";
+    Entropic "entropic" at_least(2), "any three successive cells must hold a low, a middle and a high digit";
+    SlowThermometer "slow_thermometer" at_least(2), "the digits must never fall from the bulb";
 }
 
 impl RuleKind {
@@ -83,7 +90,12 @@ impl RuleKind {
     }
 
     pub(super) fn may_repeat_a_cell(self) -> bool {
-        matches!(self, Self::Whisper | Self::Palindrome)
+        matches!(self, Self::Whisper | Self::Palindrome | Self::Entropic)
+    }
+
+    /// Whether its cells are a whole row or column, from either end.
+    pub fn needs_a_line(self) -> bool {
+        matches!(self, Self::Sandwich | Self::Skyscraper | Self::XSum)
     }
 
     pub(super) fn needs_boxes(self) -> bool {

@@ -1,6 +1,7 @@
 //! What each kind of rule means.
 
 use super::{Constraint, Relation, Rule, RuleKind, Rules};
+use crate::board::Unit;
 
 /// The moves to half of a cell's partners, in rows and columns; the others are their opposites.
 const NEIGHBOURS: &[(usize, isize)] = &[(0, 1), (1, 0)];
@@ -70,11 +71,15 @@ impl Lowering<'_> {
                 }
             }
             Kind::Sum => (self.add)(Constraint::Sum { cells: cells.into(), total }),
-            Kind::Thermometer => (self.add)(Constraint::Rising(cells.into())),
+            Kind::Thermometer => self.rising(cells, true),
+            Kind::SlowThermometer => self.rising(cells, false),
+            Kind::Arrow if value > 1 => {
+                (self.add)(Constraint::Number { cells: cells.into(), length: value as usize })
+            }
             Kind::Arrow => self.equal_sums(cells, vec![1, cells.len() - 1]),
             Kind::Consecutive => self.pairs(successive, |a, b| a.abs_diff(b) == 1),
             Kind::Double => self.pairs(successive, is_double),
-            Kind::Greater => (self.add)(Constraint::Rising(vec![cells[1], cells[0]])),
+            Kind::Greater => self.rising(&[cells[1], cells[0]], true),
             Kind::Even => self.among(cells, 0xaaaa),
             Kind::Odd => self.among(cells, 0x5555),
             Kind::Whisper => self.pairs(successive, |a, b| a.abs_diff(b) >= value),
@@ -96,7 +101,46 @@ impl Lowering<'_> {
             Kind::Quad => {
                 (self.add)(Constraint::Holds { cells: cells.into(), digits: digits.into() })
             }
+            Kind::Skyscraper => {
+                (self.add)(Constraint::Skyline { cells: cells.into(), count: total as usize })
+            }
+            Kind::XSum => (self.add)(Constraint::LeadingSum { cells: cells.into(), total }),
+            Kind::ColumnIndexer => self.indexers(cells, Unit::Row),
+            Kind::RowIndexer => self.indexers(cells, Unit::Column),
+            Kind::Zipper => self.zipper(cells),
+            Kind::Entropic => {
+                let third = |digit| (digit - 1) / (side as u32 / 3);
+                let apart = |gap| cells.iter().zip(cells.iter().skip(gap)).map(|(&a, &b)| [a, b]);
+                self.pairs(apart(1).chain(apart(2)), |a, b| third(a) != third(b));
+                // This follows from the above, but no single pair would show it.
+                self.pairs(apart(3), |a, b| third(a) == third(b));
+            }
         }
+    }
+
+    fn rising(&mut self, cells: &[u8], is_strict: bool) {
+        (self.add)(Constraint::Rising { cells: cells.into(), is_strict });
+    }
+
+    /// Each cell indexes the row or column of this kind that it lies in.
+    fn indexers(&mut self, cells: &[u8], along: Unit) {
+        for cell in cells.iter().map(|&cell| usize::from(cell)) {
+            let (row, column) = (cell / self.side, cell % self.side);
+            let (line, at) = if along == Unit::Row { (row, column) } else { (column, row) };
+            let cells = self.rules.shape.unit_cells(along, line).map(|cell| cell as u8).collect();
+            (self.add)(Constraint::Index { cells, at });
+        }
+    }
+
+    fn zipper(&mut self, cells: &[u8]) {
+        let half = cells.len() / 2;
+        let mut parts = cells[half..cells.len() - half].to_vec();
+        let mut lengths = vec![1; parts.len()];
+        for (&a, &b) in cells.iter().zip(cells.iter().rev()).take(half) {
+            parts.extend([a, b]);
+            lengths.push(2);
+        }
+        self.equal_sums(&parts, lengths);
     }
 
     /// Keeps apart as many cells as there are digits, given the row and column of each.

@@ -46,6 +46,30 @@ pub(crate) struct Rule<'a> {
     pub digits: &'a [u8],
 }
 
+impl Rule<'_> {
+    /// What the rule asks, for people.
+    pub fn demand(self) -> String {
+        let digits: Vec<_> = self.digits.iter().map(|&it| symbols::to_string(&[it])).collect();
+        self.demand_with(&if digits.is_empty() {
+            self.value.to_string()
+        } else {
+            digits.join(", ")
+        })
+    }
+
+    /// The same, with these words for its value or digits.
+    pub fn demand_with(self, value: &str) -> String {
+        let pattern = match (self.kind, self.value) {
+            (RuleKind::Cage, 0) => RuleKind::Distinct.demand(),
+            (RuleKind::Arrow, 2..) => {
+                "the number that the first {} digits make must be the sum of the others"
+            }
+            (kind, _) => kind.demand(),
+        };
+        pattern.replace("{}", value)
+    }
+}
+
 impl Rules {
     pub const MAX_SIDE: usize = 16;
     pub const MAX_RULES: usize = 1024;
@@ -74,6 +98,31 @@ impl Rules {
             let (cells, rest) = self.numbers[start.into()..].split_at(cells.into());
             Rule { kind, cells, value, digits: &rest[..digits.into()] }
         })
+    }
+
+    /// Just the boxes of a shape up to [`Self::MAX_SIDE`].
+    pub fn plain(shape: Shape) -> Self {
+        let regions = (0..shape.cells()).map(|cell| shape.units_of(cell)[2] as u8).collect();
+        Self { shape, regions, entries: Vec::new(), numbers: Vec::new() }
+    }
+
+    /// The same rules with other regions, which must be sound, for a shape without boxes.
+    pub fn with_regions(&self, regions: Vec<u8>) -> Self {
+        Self { regions, ..self.clone() }
+    }
+
+    /// Adds a rule that is known to make sense, and to fit the limits.
+    pub fn push(&mut self, Rule { kind, cells, value, digits }: Rule<'_>) {
+        let start = self.numbers.len() as u16;
+        self.numbers.extend(cells.iter().chain(digits));
+        let (cells, digits) = (cells.len() as u16, digits.len() as u16);
+        self.entries.push(Entry { kind, value, start, cells, digits });
+    }
+
+    pub fn without(&self, position: usize) -> Self {
+        let mut others = self.clone();
+        others.entries.remove(position);
+        others
     }
 
     /// The memory that these rules hold.
@@ -126,12 +175,6 @@ impl fmt::Display for BrokenRule<'_> {
         for cell in self.cells.iter().map(|&cell| usize::from(cell)) {
             write!(f, " r{}c{}", cell / side + 1, cell % side + 1)?;
         }
-        let digits = rule.digits.iter().map(|&digit| symbols::to_string(&[digit]));
-        let (kind, detail) = match rule.kind {
-            RuleKind::Cage if rule.value == 0 => (RuleKind::Distinct, String::new()),
-            RuleKind::Quad => (rule.kind, digits.collect::<Vec<_>>().join(", ")),
-            kind => (kind, rule.value.to_string()),
-        };
-        write!(f, ": {}", kind.demand().replace("{}", &detail))
+        write!(f, ": {}", rule.demand())
     }
 }

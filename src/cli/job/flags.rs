@@ -175,6 +175,11 @@ impl Target {
         self.format.unwrap_or(Format::Text)
     }
 
+    /// For results that plain text cannot hold. A file's name says which format is meant.
+    pub fn default_to_records(&mut self) {
+        self.format = self.format.or(self.path().and_then(format_named_by)).or(Some(Format::Jsonl));
+    }
+
     /// None for standard output.
     pub fn path(&self) -> Option<&Path> {
         self.output.as_deref().filter(|path| !is_stdin(path))
@@ -186,15 +191,22 @@ impl Target {
 
     /// Warns if a file's name promises a format that no flag asks for.
     pub fn check_name(&self, path: &Path) {
-        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-        let meant = match extension.to_str() {
-            _ if self.format.is_some() => return,
-            Some("html" | "htm") => "html",
-            Some("csv") => "csv",
-            Some("jsonl" | "ndjson" | "json") => "jsonl",
-            _ => return,
+        let meant = match format_named_by(path).filter(|_| self.format.is_none()) {
+            Some(Format::Html) => "html",
+            Some(Format::Csv) => "csv",
+            Some(_) => "jsonl",
+            None => return,
         };
         warn(&format!("{} gets plain text: for {meant}, add -f {meant}", path.display()));
+    }
+}
+
+fn format_named_by(path: &Path) -> Option<Format> {
+    match path.extension()?.to_ascii_lowercase().to_str()? {
+        "html" | "htm" => Some(Format::Html),
+        "csv" => Some(Format::Csv),
+        "jsonl" | "ndjson" | "json" => Some(Format::Jsonl),
+        _ => None,
     }
 }
 

@@ -38,10 +38,12 @@ const RULES: &[&str] = &[
     "arrow",
     "betweenline",
     "clone",
+    "columnindexer",
     "diagonal+",
     "diagonal-",
     "difference",
     "disjointgroups",
+    "entropicline",
     "even",
     "extraregion",
     "killercage",
@@ -56,10 +58,15 @@ const RULES: &[&str] = &[
     "ratio",
     "regionsumline",
     "renban",
+    "rowindexer",
     "sandwichsum",
+    "skyscraper",
+    "slowthermometer",
     "thermometer",
     "whispers",
+    "xsum",
     "xv",
+    "zipperline",
 ];
 
 #[derive(Deserialize)]
@@ -274,7 +281,11 @@ impl Reader<'_> {
             "killercage" => self.add(Kind::Cage, cells?, value?.unwrap_or(0)),
             "extraregion" => self.add(Kind::Distinct, cells?, 0),
             "littlekillersum" => value?.map_or(Ok(()), |total| self.add(Kind::Sum, cells?, total)),
-            "sandwichsum" => value?.map_or(Ok(()), |total| self.sandwich(&mark.cell, total)),
+            "sandwichsum" => self.outside(Kind::Sandwich, &mark.cell, value?),
+            "skyscraper" => self.outside(Kind::Skyscraper, &mark.cell, value?),
+            "xsum" => self.outside(Kind::XSum, &mark.cell, value?),
+            "columnindexer" => self.add(Kind::ColumnIndexer, cells?, 0),
+            "rowindexer" => self.add(Kind::RowIndexer, cells?, 0),
             "xv" => match mark.value.as_str() {
                 Some("X" | "x") => self.add(Kind::Sum, cells?, 10),
                 Some("V" | "v") => self.add(Kind::Sum, cells?, 5),
@@ -300,13 +311,10 @@ impl Reader<'_> {
             }
             "clone" => (cells?.into_iter().zip(self.cells(&mark.clones)?))
                 .try_for_each(|(a, b)| self.add(Kind::Palindrome, vec![a, b], 0)),
-            "arrow" if mark.cells.len() != 1 => {
-                Err("a circle of several cells is not supported".into())
-            }
-            "arrow" if mark.lines.iter().any(|line| line.first() != mark.cells.first()) => {
-                Err("each line must start in its circle".into())
-            }
-            "arrow" => self.lines(Kind::Arrow, mark, 0),
+            "arrow" => self.arrows(cells?, &mark.lines),
+            "zipperline" => self.lines(Kind::Zipper, mark, 0),
+            "entropicline" => self.lines(Kind::Entropic, mark, 0),
+            "slowthermometer" => self.lines(Kind::SlowThermometer, mark, 0),
             "thermometer" => self.lines(Kind::Thermometer, mark, 0),
             "palindrome" => self.lines(Kind::Palindrome, mark, 0),
             "betweenline" => self.lines(Kind::Between, mark, 0),
@@ -326,6 +334,21 @@ impl Reader<'_> {
                 cells.retain(|&cell| !std::mem::replace(&mut is_seen[cell as usize], true));
             }
             self.add(kind, cells, value)?;
+        }
+        Ok(())
+    }
+
+    /// A circle of several cells is a number, which is read from the top left.
+    fn arrows(&mut self, mut circle: Vec<u32>, lines: &[Vec<String>]) -> Result<(), String> {
+        circle.sort_unstable();
+        let digits = if circle.len() > 1 { circle.len() as u32 } else { 0 };
+        for line in lines {
+            match self.cells(line)?.split_first() {
+                Some((start, shaft)) if circle.contains(start) => {
+                    self.add(Kind::Arrow, [&circle, shaft].concat(), digits)?;
+                }
+                _ => return Err("each line must start in its circle".into()),
+            }
         }
         Ok(())
     }
@@ -354,15 +377,20 @@ impl Reader<'_> {
     }
 
     /// The clue stands just off the board, at either end of its row or column.
-    fn sandwich(&mut self, name: &str, total: u32) -> Result<(), String> {
+    fn outside(&mut self, kind: Kind, name: &str, value: Option<u32>) -> Result<(), String> {
+        let Some(value) = value else { return Ok(()) };
         let unknown = || format!("{:?} is not a place such as R0C9", format!("{name:.20}"));
         let (side, (row, column)) = (self.side, coordinates(name).ok_or_else(unknown)?);
-        let cells = match [row, column].map(|at| (1..=side).contains(&at)) {
+        let mut cells: Vec<_> = match [row, column].map(|at| (1..=side).contains(&at)) {
             [true, false] => (0..side).map(|i| (row - 1) * side + i).collect(),
             [false, true] => (0..side).map(|i| i * side + column - 1).collect(),
             _ => return Err(format!("R{row}C{column} is not beside a row or a column")),
         };
-        self.add(Kind::Sandwich, cells, total)
+        // A sandwich is the same from both ends.
+        if row.max(column) > side && kind != Kind::Sandwich {
+            cells.reverse();
+        }
+        self.add(kind, cells, value)
     }
 
     fn add(&mut self, kind: Kind, cells: Vec<u32>, value: u32) -> Result<(), String> {

@@ -5,6 +5,7 @@ use super::{
     report::{Report, Subject},
 };
 use crate::{
+    board::Rules,
     files::{Cells, variant::Rule},
     puzzle::Puzzle,
 };
@@ -15,8 +16,11 @@ pub(crate) struct Generating {
     /// For `text` and `grid`. The other formats always have them.
     pub shows_solutions: bool,
     pub has_scores: bool,
-    /// Whether the puzzles have rules, or another box than the usual one.
-    pub are_variants: bool,
+    /// For `text` and `grid`.
+    pub shows_difficulty: bool,
+    /// Whether the puzzles have boxes and rules, or another box than the usual one.
+    pub states_boxes: bool,
+    pub has_regions: bool,
     pub has_rules: bool,
 }
 
@@ -50,11 +54,16 @@ impl Record for Generated<'_> {
         if generating.has_scores {
             columns.score("score", |row| row.puzzle.score.map(f64::from));
         }
-        if generating.are_variants {
+        if generating.states_boxes {
             columns
                 .number("box_rows", |row| row.subject.shape.map_or(0, |it| it.box_rows() as u64));
             columns
                 .number("box_cols", |row| row.subject.shape.map_or(0, |it| it.box_cols() as u64));
+        }
+        if generating.has_regions {
+            columns.add("regions", |row, mut field| {
+                field.json(&row.subject.rules.map(Rules::regions))
+            });
         }
         if generating.has_rules {
             columns.add("rules", |row, mut field| field.json(&row.subject.rules.map(Rule::list)));
@@ -73,6 +82,12 @@ impl Report for Generated<'_> {
 
     fn board(&self) -> Cells<'_> {
         self.subject.cells()
+    }
+
+    fn verdict(&self, out: &mut Vec<u8>) {
+        if self.generating.shows_difficulty && self.puzzle.difficulty.is_some() {
+            out.extend(format!("difficulty={}", self.difficulty()).bytes());
+        }
     }
 
     fn answer(&self) -> Cells<'_> {

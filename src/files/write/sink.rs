@@ -59,7 +59,7 @@ impl Sink {
     pub fn states_variants(&self) -> bool {
         match self.format {
             Format::Text | Format::Grid => false,
-            Format::Csv => self.header.names().any(|name| name == "box_rows"),
+            Format::Csv => self.header.names().any(|name| matches!(name, "box_rows" | "regions")),
             Format::Jsonl | Format::Html => true,
         }
     }

@@ -67,7 +67,8 @@ impl Record for SolveReport<'_> {
         conflicts_column(columns);
         columns.nested("broken_rules", |row| unless_empty(&row.solved.notes.broken_rules));
 
-        let Questions { rate, score, canonical, true_candidates, minimize } = asked.questions;
+        let Questions { rate, score, canonical, true_candidates, minimize, suspects } =
+            asked.questions;
         if rate {
             columns.word("difficulty", Self::difficulty);
             columns.add("techniques", |row, field| {
@@ -96,6 +97,10 @@ impl Record for SolveReport<'_> {
                 row.findings().minimized.as_ref().map_or(&[], |minimized| &minimized.redundant[..])
             });
             columns.board("minimal", Self::minimal);
+        }
+        if suspects {
+            columns.numbers("suspect_clues", |row| &row.findings().suspects.clues);
+            columns.numbers("suspect_rules", |row| &row.findings().suspects.rules);
         }
         rule_columns(columns);
     }
@@ -137,6 +142,7 @@ impl Report for SolveReport<'_> {
             score_is_lower_bound,
             canonical,
             minimized,
+            suspects,
             true_candidates: _,
         } = self.findings();
         if let Some(rating) = rating {
@@ -160,6 +166,25 @@ impl Report for SolveReport<'_> {
             let cells = self.subject.places(redundant.iter().copied());
             out.extend_from_slice(b" redundant=");
             out.extend_from_slice(if cells.is_empty() { b"none" } else { cells.as_bytes() });
+        }
+        if !suspects.clues.is_empty() {
+            let cells = self.subject.places(suspects.clues.iter().map(|&cell| cell as usize));
+            out.extend(format!(" suspect_clues={cells}").bytes());
+        }
+        if !suspects.rules.is_empty() {
+            // A setter knows a rule by its place on the board.
+            let name = |&position: &u32| {
+                let rule = self.subject.rules.and_then(|rules| rules.iter().nth(position as usize));
+                let Some(rule) = rule else { return position.to_string() };
+                let first = self.subject.places(rule.cells.iter().take(1).map(|&cell| cell.into()));
+                format!(
+                    "{position}:{}{}{first}",
+                    rule.kind,
+                    if first.is_empty() { "" } else { "@" }
+                )
+            };
+            let names: Vec<_> = suspects.rules.iter().map(name).collect();
+            out.extend(format!(" suspect_rules={}", names.join(",")).bytes());
         }
     }
 

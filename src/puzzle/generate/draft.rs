@@ -4,21 +4,33 @@
 //! also stay once others have gone, so a single pass leaves a minimal puzzle. A draft that
 //! aims at a count of clues stops there.
 
-use super::Recipe;
+use std::sync::Arc;
+
+use super::{Puzzle, Recipe};
 use crate::{
-    board::{Board, Boards, Shape, bit},
+    board::{Board, Boards, Rules, Shape, bit},
     puzzle::{
         Difficulty,
-        layout::{House, Layout},
-        logic::members,
+        layout::House,
+        logic::{Grid, Player, Setting, members},
         random::Random,
-        rating::yields_to,
+        rating::{play, rate_in},
     },
     solver::{Budget, Stop},
 };
 
+/// A full grid, and the rules that it keeps.
+pub(super) struct Base {
+    pub solution: Vec<u8>,
+    pub rules: Option<Arc<Rules>>,
+    pub setting: Setting,
+}
+
 pub(super) struct Draft<'a> {
-    layout: &'static Layout,
+    setting: Setting,
+    rules: Option<Arc<Rules>>,
+    /// Once it is known of the finished puzzle.
+    difficulty: Option<Difficulty>,
     recipe: &'a Recipe,
     solution: Vec<u8>,
     cells: Vec<u8>,
@@ -41,7 +53,7 @@ pub(super) struct Draft<'a> {
 impl<'a> Draft<'a> {
     pub fn new(
         recipe: &'a Recipe,
-        solution: Vec<u8>,
+        Base { solution, rules, setting }: Base,
         orbits: &'a [Vec<usize>],
         mut random: Random,
     ) -> Self {
@@ -51,7 +63,9 @@ impl<'a> Draft<'a> {
         let aim =
             recipe.clues.clone().map_or(0, |clues| *clues.start() + random.below(clues.count()));
         Self {
-            layout: Layout::of(shape),
+            setting,
+            rules,
+            difficulty: None,
             recipe,
             surplus: shape.cells() - aim,
             kept: 0,
@@ -65,13 +79,37 @@ impl<'a> Draft<'a> {
         }
     }
 
-    pub fn board(&self) -> Board<'_> {
-        self.recipe.board(&self.cells)
+    /// A finished draft whose rules need no clue.
+    pub fn without_clues(recipe: &'a Recipe, base: Base, difficulty: Option<Difficulty>) -> Self {
+        let cells = vec![0; base.solution.len()];
+        Self { cells, difficulty, ..Self::new(recipe, base, &[], Random::new(&[])) }
     }
 
-    /// The clues, and the solution.
-    pub fn into_cells(self) -> (Vec<u8>, Vec<u8>) {
-        (self.cells, self.solution)
+    fn board(&self) -> Board<'_> {
+        Board { rules: self.rules.as_deref(), ..Board::new(self.recipe.shape, &self.cells) }
+    }
+
+    pub fn difficulty(&self, budget: &mut Budget<'_>) -> Result<Difficulty, Stop> {
+        match self.difficulty {
+            Some(known) => Ok(known),
+            None => Ok(rate_in(&self.setting, self.board(), budget)?.difficulty),
+        }
+    }
+
+    /// A finished draft as a puzzle, if it fits its recipe.
+    pub fn into_puzzle(self, budget: &mut Budget<'_>) -> Result<Option<Puzzle>, Stop> {
+        let (recipe, clues) = (self.recipe, self.board().clue_count() as usize);
+        if recipe.clues.as_ref().is_some_and(|wanted| !wanted.contains(&clues)) {
+            return Ok(None);
+        }
+        let is_rated = recipe.difficulty.is_some() || recipe.rates;
+        let difficulty = is_rated.then(|| self.difficulty(budget)).transpose()?;
+        if recipe.difficulty.is_some_and(|wanted| difficulty != Some(wanted)) {
+            return Ok(None);
+        }
+        let Self { cells, solution, rules, .. } = self;
+        let mut puzzle = Puzzle { cells, solution, rules, difficulty, score: None };
+        Ok(recipe.admit_score(&mut puzzle, budget)?.then_some(puzzle))
     }
 
     pub fn keeps_too_many(&self) -> bool {
@@ -91,7 +129,11 @@ impl<'a> Draft<'a> {
             if self.is_single(cell) {
                 self.answer(true);
             } else if let Some(difficulty) = self.recipe.guide() {
-                self.answer(yields_to(difficulty, self.board()));
+                // Once the clue is back, the rest follows as it did before.
+                let is_back = |grid: &Grid| grid.cells()[cell] != 0;
+                let mut player = Player::new(&self.setting, self.board());
+                play(&mut player, difficulty, is_back, budget)?;
+                self.answer(is_back(player.grid()));
                 budget.check()?;
             } else {
                 self.marks[cell] ^= bit(self.solution[cell]);
@@ -122,9 +164,9 @@ impl<'a> Draft<'a> {
 
     /// Takes a clue out, or puts it back.
     fn toggle(&mut self, cell: usize) {
-        let (digit, address) = (self.solution[cell], &self.layout.addresses[cell]);
+        let (digit, address) = (self.solution[cell], &self.setting.layout.addresses[cell]);
         self.cells[cell] ^= digit;
-        self.marks[cell] ^= self.layout.shape.all_digits() ^ bit(digit);
+        self.marks[cell] ^= self.setting.layout.shape.all_digits() ^ bit(digit);
         for (house, position) in address.houses.into_iter().zip(address.positions) {
             self.clues[house.id()] ^= bit(digit);
             self.blanks[house.id()] ^= 1 << position;
@@ -133,19 +175,19 @@ impl<'a> Draft<'a> {
 
     /// Whether the other clues give a blank cell's digit as a single that the recipe allows.
     fn is_single(&self, cell: usize) -> bool {
-        let (digit, address) = (bit(self.solution[cell]), &self.layout.addresses[cell]);
+        let (digit, address) = (bit(self.solution[cell]), &self.setting.layout.addresses[cell]);
         let is_hidden = |(house, position): (House, u8)| {
             members(self.blanks[house.id()] ^ 1 << position)
-                .all(|other| self.seen(self.layout.cell(house, other)) & digit != 0)
+                .all(|other| self.seen(self.setting.layout.cell(house, other)) & digit != 0)
         };
-        self.seen(cell) | digit == self.layout.shape.all_digits()
+        self.seen(cell) | digit == self.setting.layout.shape.all_digits()
             || self.recipe.guide() != Some(Difficulty::Simple)
                 && address.houses.into_iter().zip(address.positions).any(is_hidden)
     }
 
     /// The digits of the clues that a cell sees.
     fn seen(&self, cell: usize) -> u32 {
-        let houses = self.layout.addresses[cell].houses;
+        let houses = self.setting.layout.addresses[cell].houses;
         houses.iter().fold(0, |seen, house| seen | self.clues[house.id()])
     }
 }

@@ -3,22 +3,28 @@
 //! Each position in a seed's sequence has its own series of attempts, and its puzzle is the first
 //! attempt that fits the recipe. So a puzzle does not depend on which others are made with it.
 
+mod cages;
 mod draft;
+mod jigsaw;
+mod killer;
+mod patch;
 mod recipe;
 mod ruled;
 mod solution;
+mod start;
 mod symmetry;
 #[cfg(test)]
 mod tests;
 
 use std::{mem, ops::Range, time::Duration};
 
-pub(crate) use recipe::Recipe;
+pub(crate) use recipe::{Puzzle, Recipe, Style};
+#[cfg(test)]
 pub(super) use solution::random_solution;
 pub(crate) use symmetry::Symmetry;
 
-use self::{draft::Draft, ruled::Grids};
-use super::{Difficulty, Score, random::Random, rate};
+use self::{draft::Draft, start::Starter};
+use super::{Difficulty, random::Random};
 use crate::{
     board::Boards,
     solver::{Budget, Options, Outcome, Solver, Stop},
@@ -26,6 +32,9 @@ use crate::{
 
 /// The most attempts under way at once: enough to keep the lanes full.
 const WAVE: usize = 512;
+
+/// Boards with regions or rules have no lanes to fill, and each attempt may hold tables of its own.
+const VARIANT_WAVE: usize = 8;
 
 /// More than a wave of attempts takes, with its questions and their answers.
 const WAVE_BYTES: usize = 2 << 20;
@@ -35,16 +44,6 @@ const DRAFTS_PER_CHECK: usize = 32;
 
 /// The search nodes that one clue may cost. An attempt that needs more is dropped.
 const MAX_RECURSIONS: u64 = 10_000_000;
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Puzzle {
-    pub cells: Vec<u8>,
-    pub solution: Vec<u8>,
-    /// If the recipe asks for one, or for a rating.
-    pub difficulty: Option<Difficulty>,
-    /// If the recipe limits it.
-    pub score: Option<Score>,
-}
 
 /// The puzzles at `indices` of a recipe's sequence, in order. The list stops short before a puzzle
 /// whose attempts have all failed.
@@ -63,25 +62,16 @@ fn in_waves(
     indices: Range<u64>,
     budget: &mut Budget<'_>,
 ) -> Result<Vec<Puzzle>, Stop> {
-    let orbits = recipe.symmetry.orbits(recipe.shape);
-    let grids = recipe.rules.as_ref().map(|rules| Grids::new(solver, rules, budget)).transpose()?;
-    if let Some(None) = grids {
-        return Ok(Vec::new());
-    }
-    let grids = grids.flatten();
+    let Some(starter) = Starter::new(solver, recipe, budget)? else { return Ok(Vec::new()) };
+    let wave = if recipe.is_variant() { VARIANT_WAVE } else { WAVE };
     let mut slots: Vec<_> =
         indices.map(|index| Slot { index, attempts: 0, puzzle: None }).collect();
     loop {
         let (mut positions, mut drafts) = (Vec::new(), Vec::new());
         for (position, slot) in slots.iter_mut().enumerate() {
-            for attempt in slot.next_attempts(recipe, WAVE - drafts.len()) {
+            for attempt in slot.next_attempts(recipe, wave - drafts.len()) {
                 let keys = [recipe.seed, recipe.symmetry as u64, slot.index, attempt];
-                let mut random = Random::new(&keys);
-                let solution = match &grids {
-                    Some(grids) => grids.random(&mut random, budget)?,
-                    None => random_solution(recipe.shape, &mut random),
-                };
-                drafts.push(Some(Draft::new(recipe, solution, &orbits, random)));
+                drafts.push(starter.draft(Random::new(&keys), budget)?);
                 positions.push(position);
                 budget.check()?;
             }
@@ -93,8 +83,7 @@ fn in_waves(
         for (position, draft) in positions.into_iter().zip(drafts) {
             let slot = &mut slots[position];
             if let Some(draft) = draft.filter(|_| slot.puzzle.is_none()) {
-                let (cells, solution) = draft.into_cells();
-                slot.puzzle = recipe.admit(cells, solution, budget)?;
+                slot.puzzle = draft.into_puzzle(budget)?;
                 budget.check()?;
             }
         }
@@ -164,7 +153,9 @@ fn finish(
                 ceiling.filter(|_| is_spare && answers.guess_counts[row] > 0)
             {
                 // A proof that took guesses hints at a hard puzzle, which fewer clues cannot ease.
-                entry.take_if(|draft| rate(draft.board()).difficulty > ceiling);
+                if draft.difficulty(budget)? > ceiling {
+                    **entry = None;
+                }
                 budget.check()?;
             }
         }

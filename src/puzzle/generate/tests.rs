@@ -1,10 +1,10 @@
 use std::collections::HashSet;
 
 use super::*;
-use crate::solver::Interrupted;
+use crate::solver::{Algorithm, Interrupted, Set};
 use crate::{
     board::{Board, RuleKind, Rules, Shape, symbols},
-    puzzle::score,
+    puzzle::{Score, score, tests::rate},
 };
 
 /// Where a symmetry takes a row and a column, when the last of each is `n`.
@@ -34,9 +34,9 @@ fn check(recipe: &Recipe, count: u64) -> Vec<Puzzle> {
     let (_, image) = SYMMETRIES.into_iter().find(|(kind, _)| *kind == recipe.symmetry).unwrap();
     let puzzles = make(recipe, 0..count);
     assert_eq!(puzzles.len() as u64, count, "{recipe:?}");
-    for Puzzle { cells, solution, .. } in &puzzles {
+    for Puzzle { cells, solution, rules, .. } in &puzzles {
         let mut boards = Boards::new();
-        let rules = recipe.rules.as_ref();
+        let rules = rules.as_deref();
         boards.push(Board { rules, ..Board::new(shape, cells) });
         for clue in (0..cells.len()).filter(|&cell| cells[cell] != 0) {
             let (mut fewer, mut place) = (cells.clone(), (clue / side, clue % side));
@@ -115,7 +115,7 @@ fn enough_clues_make_any_difficulty_at_any_size() {
             ..recipe(shape, Symmetry::None, Some(difficulty))
         };
         for puzzle in check(&recipe, 2) {
-            assert_eq!(rate(recipe.board(&puzzle.cells)).difficulty, difficulty);
+            assert_eq!(rate(puzzle.board(recipe.shape)).difficulty, difficulty);
         }
     }
 }
@@ -127,7 +127,7 @@ fn puzzles_have_a_score_in_their_range() {
     {
         let recipe = Recipe { score: Some(scores.clone()), ..recipe("3x3", Symmetry::None, None) };
         for puzzle in check(&recipe, 2) {
-            let own = score(recipe.board(&puzzle.cells), &puzzle.solution, &mut Budget::default())
+            let own = score(puzzle.board(recipe.shape), &puzzle.solution, &mut Budget::default())
                 .unwrap()
                 .score;
             assert!(scores.contains(&own) && puzzle.score == Some(own));
@@ -148,6 +148,86 @@ fn puzzles_under_each_whole_board_rule_are_unique_minimal_and_their_own() {
         let puzzles = check(&recipe, 2);
         assert_ne!(puzzles[0].solution, puzzles[1].solution, "{kind}");
         assert_eq!(make(&recipe, 1..2), puzzles[1..], "{kind}");
+    }
+}
+
+/// Makes puzzles of each difficulty, which backtracking must find unique if they are small.
+fn graded(recipe: &Recipe, difficulties: &[Difficulty]) -> Vec<Puzzle> {
+    let mut all = Vec::new();
+    for &difficulty in difficulties {
+        let recipe = Recipe { difficulty: Some(difficulty), ..recipe.clone() };
+        let puzzles = make(&recipe, 0..2);
+        assert_eq!(make(&recipe, 1..2), puzzles[1..]);
+        for puzzle in puzzles {
+            let (board, mut boards) = (puzzle.board(recipe.shape), Boards::new());
+            boards.push(board);
+            let algorithm =
+                if recipe.shape.side() <= 6 { Algorithm::Backtracking } else { Algorithm::Auto };
+            let answers =
+                Solver::default().solve(&boards, &Options { algorithm, ..Options::default() });
+            assert_eq!(answers[0].outcome, Outcome::Unique, "{recipe:?}");
+            assert_eq!(answers.solution(&answers[0]), Some(symbols::to_string(&puzzle.solution)));
+            assert_eq!((rate(board).difficulty, puzzle.difficulty), (difficulty, Some(difficulty)));
+            all.push(puzzle);
+        }
+    }
+    all
+}
+
+#[test]
+fn killers_have_small_connected_cages_and_no_clues() {
+    for shape in ["2x3", "2x4", "3x3"] {
+        let recipe = Recipe { style: Style::Killer, ..recipe(shape, Symmetry::None, None) };
+        let neighbours = patch::Neighbours::new(recipe.shape.side());
+        for puzzle in graded(&recipe, &Difficulty::ALL).into_iter().chain(make(&recipe, 0..4)) {
+            assert!(puzzle.cells.iter().all(|&digit| digit == 0));
+            let rules = puzzle.rules.unwrap();
+            let mut cells: Vec<_> = rules.iter().flat_map(|cage| cage.cells).copied().collect();
+            cells.sort_unstable();
+            assert!(cells.into_iter().eq(0..recipe.shape.cells() as u8));
+            let least = if puzzle.difficulty == Some(Difficulty::Simple) { 1 } else { 2 };
+            for cage in rules.iter() {
+                assert!(cage.kind == RuleKind::Cage && (least..=6).contains(&cage.cells.len()));
+                assert!(neighbours.is_one_piece(Set::of(cage.cells)));
+            }
+        }
+    }
+}
+
+#[test]
+fn jigsaws_have_connected_regions_that_are_no_boxes() {
+    for side in Recipe::JIGSAW_SIDES {
+        let recipe = Recipe { style: Style::Jigsaw, ..Recipe::new(1, Shape::without_boxes(side)) };
+        let difficulties = if side < 6 { &[] } else { &Difficulty::ALL[..] };
+        for puzzle in graded(&recipe, difficulties).into_iter().chain(check(&recipe, 4)) {
+            let rules = puzzle.rules.unwrap();
+            for number in 0..side as u8 {
+                let cells = (0..).zip(rules.regions()).filter(|(_, region)| **region == number);
+                let cells: Vec<u8> = cells.map(|(cell, _)| cell).collect();
+                assert!(
+                    cells.len() == side
+                        && patch::Neighbours::new(side).is_one_piece(Set::of(&cells))
+                );
+                let rows: HashSet<_> = cells.iter().map(|&cell| usize::from(cell) / side).collect();
+                let columns: HashSet<_> =
+                    cells.iter().map(|&cell| usize::from(cell) % side).collect();
+                assert!(rows.len() * columns.len() > side);
+            }
+        }
+    }
+}
+
+#[test]
+fn whole_board_rules_go_with_each_difficulty_and_style() {
+    graded(&with_rule("3x3", RuleKind::Diagonal), &Difficulty::ALL);
+    graded(&with_rule("3x3", RuleKind::AntiKnight), &[Difficulty::Easy, Difficulty::Hard]);
+    let killer = Recipe {
+        style: Style::Killer,
+        symmetry: Symmetry::None,
+        ..with_rule("2x3", RuleKind::Diagonal)
+    };
+    for puzzle in graded(&killer, &[Difficulty::Easy]) {
+        assert_eq!(puzzle.rules.unwrap().iter().next().unwrap().kind, RuleKind::Diagonal);
     }
 }
 

@@ -2,12 +2,14 @@
 
 mod candidates;
 mod minimize;
+mod suspects;
 #[cfg(test)]
 mod tests;
 
 use std::time::Duration;
 
 pub(crate) use minimize::Minimized;
+pub(crate) use suspects::Suspects;
 
 use crate::{
     board::{Board, Boards, Shape},

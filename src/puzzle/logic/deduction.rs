@@ -1,6 +1,6 @@
 //! A deduction of any technique.
 
-use super::{Candidate, Grid, Pattern, Technique, chains::Chain, deadly::Deadly};
+use super::{Candidate, Grid, Pattern, Technique, chains::Chain, deadly::Deadly, rules::Source};
 
 pub(in crate::puzzle) struct Deduction {
     pub technique: Technique,
@@ -23,6 +23,11 @@ pub(in crate::puzzle) enum Finding {
         size: usize,
     },
     Chain(Chain),
+    /// What a rule or a sum allows, when each cell has the digit or the candidates of `before`.
+    Rules {
+        source: Source,
+        before: Vec<u32>,
+    },
 }
 
 impl Deduction {

@@ -1,5 +1,7 @@
 //! The candidates of a board, by cell and by house.
 
+use std::sync::Arc;
+
 use super::members;
 use crate::{
     board::{Board, Shape, bit, digits},
@@ -13,10 +15,11 @@ pub(crate) struct Candidate {
     pub digit: u8,
 }
 
-/// A board with full pencilmarks. A filled cell has no candidates.
+/// A board with full pencilmarks. A filled cell has no candidates, and its digit is none in its row,
+/// column and box. What else it rules out is left to the rules' own steps.
 #[derive(Clone)]
 pub(in crate::puzzle) struct Grid {
-    pub layout: &'static Layout,
+    pub layout: Arc<Layout>,
     cells: [u8; Shape::MAX_CELLS],
     blanks: usize,
     candidates: [u32; Shape::MAX_CELLS],
@@ -31,10 +34,15 @@ pub(in crate::puzzle) struct Grid {
 }
 
 impl Grid {
+    /// For a board without rules.
     pub fn new(board: Board<'_>) -> Self {
-        let layout = Layout::of(board.shape);
+        Self::on(&Layout::of(board.shape), board)
+    }
+
+    /// For a board that has this layout.
+    pub fn on(layout: &Arc<Layout>, board: Board<'_>) -> Self {
         let mut grid = Self {
-            layout,
+            layout: Arc::clone(layout),
             cells: [0; _],
             blanks: 0,
             candidates: [0; _],
@@ -47,7 +55,7 @@ impl Grid {
 
         for (&digit, address) in board.cells.iter().zip(&layout.addresses) {
             // A blank shifts out to the empty set.
-            address.houses.iter().for_each(|house| grid.placed[house.id()] |= (1 << digit) >> 1);
+            address.places().for_each(|(house, _)| grid.placed[house.id()] |= (1 << digit) >> 1);
         }
         for (cell, address) in layout.addresses.iter().enumerate() {
             if board.cells[cell] != 0 {
@@ -56,9 +64,7 @@ impl Grid {
             let seen = address.houses.iter().fold(0, |seen, house| seen | grid.placed[house.id()]);
             let candidates = board.allowed(cell) & !seen;
             for digit in members(candidates) {
-                for (house, position) in address.houses.into_iter().zip(address.positions) {
-                    grid.places[house.id()][digit] |= 1 << position;
-                }
+                address.places().for_each(|(house, at)| grid.places[house.id()][digit] |= 1 << at);
             }
             grid.blanks += 1;
             grid.set_candidates(cell, candidates);
@@ -80,6 +86,11 @@ impl Grid {
 
     pub fn candidates(&self, cell: usize) -> u32 {
         self.candidates[cell]
+    }
+
+    /// A filled cell's digit as a set, or else its candidates.
+    pub fn options(&self, cell: usize) -> u32 {
+        self.candidates[cell] | (1 << self.cells[cell]) >> 1
     }
 
     /// For each position of `house`, its candidates.
@@ -143,7 +154,9 @@ impl Grid {
         let on_lines = self.cells_for(row, digit).chain(self.cells_for(column, digit));
         let off_lines = self.layout.outside(block, row) & self.layout.outside(block, column);
         let off_lines = self.cells_at(block, self.places_for(block, digit) & off_lines);
-        on_lines.filter(move |&peer| peer != cell).chain(off_lines)
+        let rivals = self.layout.addresses[cell].rivals.iter().copied();
+        let rivals = rivals.filter(move |&cell| self.has(Candidate { cell, digit }));
+        on_lines.filter(move |&peer| peer != cell).chain(off_lines).chain(rivals)
     }
 
     /// The first cell that has one candidate.
@@ -163,8 +176,8 @@ impl Grid {
         for digit in digits(self.candidates[cell]) {
             self.remove(Candidate { cell, digit });
         }
+        self.layout.addresses[cell].places().for_each(|(it, _)| self.placed[it.id()] |= bit(digit));
         for house in self.layout.addresses[cell].houses {
-            self.placed[house.id()] |= bit(digit);
             for position in members(self.places_for(house, digit)) {
                 self.remove(Candidate { cell: self.layout.cell(house, position), digit });
             }
@@ -173,10 +186,9 @@ impl Grid {
 
     #[inline]
     pub fn remove(&mut self, Candidate { cell, digit }: Candidate) {
-        let address = &self.layout.addresses[cell];
-        for (house, position) in address.houses.into_iter().zip(address.positions) {
+        self.layout.addresses[cell].places().for_each(|(house, position)| {
             self.places[house.id()][usize::from(digit) - 1] &= !(1 << position);
-        }
+        });
         self.set_candidates(cell, self.candidates[cell] & !bit(digit));
     }
 

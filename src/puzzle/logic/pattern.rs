@@ -138,7 +138,7 @@ pub(super) fn in_sight(
     pivot: usize,
     [first, second]: [usize; 2],
 ) -> impl Iterator<Item = usize> {
-    let layout = grid.layout;
+    let layout = &grid.layout;
     let pivot_counts = grid.candidates(pivot) & bit(digit) != 0;
     grid.peers_for(first, digit).filter(move |&cell| {
         layout.sees(cell, second) && (!pivot_counts || layout.sees(cell, pivot))

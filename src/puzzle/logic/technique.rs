@@ -4,10 +4,19 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Technique {
     NakedSingle,
+    /// What one rule allows in its own cells.
+    Rule,
     HiddenSingle,
+    /// The sum that cages leave over in one house.
+    UnitSum,
     LockedCandidates,
+    /// A rule's cells must hold a digit, which a cell that sees all its places then cannot.
+    RulePointing,
     NakedPair,
     HiddenPair,
+    RegionTrade,
+    /// The sum that cages leave over in several rows or columns.
+    BandSum,
     NakedTriple,
     HiddenTriple,
     NakedQuad,
@@ -29,18 +38,24 @@ pub(crate) enum Technique {
     MultipleChains,
     DynamicChains,
     NestedChains,
+    Trial,
     /// One that a newer daemon has named.
     Unknown,
 }
 
 impl Technique {
-    /// Those that find a [`Pattern`], and decide a board's difficulty.
-    pub const PATTERNS: [Self; 14] = [
+    /// Those that decide a board's difficulty, in the order of the variants.
+    pub const RATED: [Self; 19] = [
         Self::NakedSingle,
+        Self::Rule,
         Self::HiddenSingle,
+        Self::UnitSum,
         Self::LockedCandidates,
+        Self::RulePointing,
         Self::NakedPair,
         Self::HiddenPair,
+        Self::RegionTrade,
+        Self::BandSum,
         Self::NakedTriple,
         Self::HiddenTriple,
         Self::NakedQuad,
@@ -79,6 +94,12 @@ impl Technique {
             Self::MultipleChains => "multiple_chains",
             Self::DynamicChains => "dynamic_chains",
             Self::NestedChains => "nested_chains",
+            Self::Rule => "rule",
+            Self::UnitSum => "unit_sum",
+            Self::RulePointing => "rule_pointing",
+            Self::RegionTrade => "region_trade",
+            Self::BandSum => "band_sum",
+            Self::Trial => "trial",
             Self::Unknown => "unknown",
         }
     }

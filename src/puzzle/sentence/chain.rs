@@ -24,6 +24,7 @@ impl Teller<'_> {
                 format!("Cell {} is {digits}. {told}Every case ends alike", self.name(first.cell))
             }
             Argument::Cases(Some(house)) => {
+                let house = self.house(*house);
                 let places = list(assumed().map(|case| self.name(case.cell)), "or");
                 format!(
                     "The {} of {house} is in {places}. {told}Every case ends alike",
@@ -51,7 +52,7 @@ impl Teller<'_> {
                 }
                 Reason::Assumed | Reason::RuledOut => String::new(),
                 Reason::Last(None) => " (its last candidate)".to_owned(),
-                Reason::Last(Some(house)) => format!(" (the last place in {house})"),
+                Reason::Last(Some(house)) => format!(" (the last place in {})", self.house(*house)),
                 Reason::Deduced(inner)
                     if links[..place].iter().any(|link| is_same(inner, link)) =>
                 {

@@ -28,19 +28,22 @@ impl Teller<'_> {
             Escape::OneDigit => "; a cell that sees them all cannot have that digit".to_owned(),
             Escape::Naked { house, positions, digits } => {
                 format!(
-                    "; with {}, that uses up {} in {house}",
+                    "; with {}, that uses up {} in {}",
                     at(house, positions),
-                    self.set(digits, "and")
+                    self.set(digits, "and"),
+                    self.house(house)
                 )
             }
             Escape::Hidden { house, positions, digits } => format!(
-                "; that leaves {} only one of {holders}, and {}, in {house}",
+                "; that leaves {} only one of {holders}, and {}, in {}",
                 self.set(digits, "and"),
-                at(house, positions)
+                at(house, positions),
+                self.house(house)
             ),
             Escape::Locked { house, digit } => format!(
-                "; the other of {holders} must be {}, which has no third place in {house}",
-                self.symbol(digit)
+                "; the other of {holders} must be {}, which has no third place in {}",
+                self.symbol(digit),
+                self.house(house)
             ),
         };
         format!("{danger}. There must be {}{consequence}", self.any_of(extras))

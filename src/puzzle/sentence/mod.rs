@@ -3,8 +3,12 @@
 mod chain;
 mod deadly;
 mod pattern;
+mod rules;
 
-use super::logic::{Candidate, Deduction, Finding, Grid};
+use super::{
+    layout::House,
+    logic::{Candidate, Deduction, Finding, Grid, rules::Rulebook},
+};
 use crate::board::{bit, digits};
 
 /// Puts deductions into words.
@@ -14,6 +18,7 @@ pub(super) struct Teller<'a> {
     pub grid: &'a Grid,
     /// What the player calls each digit, from 1.
     pub symbols: &'a [String],
+    pub rulebook: Option<&'a Rulebook>,
 }
 
 impl Teller<'_> {
@@ -27,6 +32,7 @@ impl Teller<'_> {
             Finding::Deadly(deadly) => self.deadly(deadly, cells),
             Finding::Aligned { size } => self.aligned(cells.split_at(*size), removals),
             Finding::Chain(chain) => self.chain(chain),
+            Finding::Rules { source, before } => return self.of_rules(deduction, source, before),
         };
         match placement {
             Some(Candidate { cell, digit }) => {
@@ -78,6 +84,10 @@ impl Teller<'_> {
             format!("{} {preposition} {cells}", self.set(digits, conjunction))
         };
         groups.into_iter().map(phrase).collect()
+    }
+
+    fn house(self, house: House) -> String {
+        self.grid.layout.name(house)
     }
 
     fn names(self, cells: impl Iterator<Item = usize>) -> String {

@@ -17,23 +17,26 @@ impl Teller<'_> {
             }
             Pattern::HiddenSingle(Candidate { cell, digit }, house) => {
                 let (place, digit) = (self.place(cell), self.symbol(digit));
-                format!("The only place left for {digit} in {house} is {place}.")
+                format!("The only place left for {digit} in {} is {place}.", self.house(house))
             }
             Pattern::Locked { digit, base, cover } => {
+                let (base, cover) = (self.house(base), self.house(cover));
                 format!(
                     "Every place for {} in {base} ({cells}) lies in {cover}",
                     self.symbol(digit)
                 )
             }
             Pattern::Naked { house, digits, .. } => {
+                let house = self.house(house);
                 format!(
                     "Cells {cells} of {house} must hold {} between them",
                     self.set(digits, "and")
                 )
             }
             Pattern::Hidden { house, digits, .. } => format!(
-                "The only places for {} in {house} are {cells}, which have no room for more",
-                self.set(digits, "and")
+                "The only places for {} in {} are {cells}, which have no room for more",
+                self.set(digits, "and"),
+                self.house(house)
             ),
             Pattern::Fish { digit, unit, bases, covers } => {
                 let across = if unit == Unit::Row { Unit::Column } else { Unit::Row };

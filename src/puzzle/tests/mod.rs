@@ -2,6 +2,7 @@
 
 mod examples;
 mod oracle;
+mod variants;
 
 use proptest::{prelude::*, sample::select, test_runner::RngSeed};
 
@@ -29,6 +30,10 @@ impl Marked {
     fn board(&self) -> Board<'_> {
         Board { marks: Some(&self.marks), ..Board::new(self.shape, &self.cells) }
     }
+}
+
+pub(super) fn rate(board: Board<'_>) -> Rating {
+    rating::rate(board, &mut Budget::default()).unwrap()
 }
 
 fn shapes(max_side: usize) -> impl Strategy<Value = Shape> {
@@ -118,7 +123,7 @@ proptest! {
     fn a_rating_counts_the_steps_of_the_explanation(marked in marked(12)) {
         let (rating, explanation) = (rate(marked.board()), explain(marked.board(), usize::MAX));
         let count = |used| explanation.steps.iter().filter(|step| step.technique == used).count();
-        let counts = Technique::PATTERNS.map(|used| (used, count(used) as u32));
+        let counts = Technique::RATED.map(|used| (used, count(used) as u32));
         prop_assert!(rating.techniques.iter().copied().eq(counts.into_iter().filter(|&(_, count)| count > 0)));
         let is_stuck = explanation.halt == Halt::RanOut(Limit::Time);
         prop_assert_eq!(rating.difficulty == Difficulty::Expert, is_stuck);

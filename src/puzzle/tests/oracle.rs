@@ -35,7 +35,17 @@ impl Oracle {
     }
 
     pub fn easiest(&self) -> Option<Technique> {
-        Technique::PATTERNS.into_iter().find(|&technique| !self.deductions(technique).is_empty())
+        let for_rules = [
+            Technique::Rule,
+            Technique::UnitSum,
+            Technique::RulePointing,
+            Technique::RegionTrade,
+            Technique::BandSum,
+        ];
+        Technique::RATED
+            .into_iter()
+            .filter(|technique| !for_rules.contains(technique))
+            .find(|&technique| !self.deductions(technique).is_empty())
     }
 
     /// Whether the step's cells form its technique, with exactly its effects.

@@ -30,8 +30,8 @@ pub(super) async fn generate_many(caller: Caller, requests: Requests) -> Result<
     let proto::GenerateManyRequest { request } = requests.only().await?;
     let generation = Generation::new(&caller.daemon, request.unwrap_or_default())?;
     let Range { start, end } = generation.unstarted;
-    let shape = generation.recipe.shape;
-    caller.make_many(generation, end - start, shape, "Generate").await
+    let bytes_each = generation.recipe.style.bytes_per_cell() * generation.recipe.shape.cells();
+    caller.make_many(generation, end - start, bytes_each, "Generate").await
 }
 
 struct Generation {
@@ -115,7 +115,8 @@ fn largest_chunk(recipe: &Recipe) -> u64 {
     // Failed attempts fill the lanes as well, and neither scores nor rules use them.
     match recipe {
         Recipe { score: Some(_), .. } => size / 64,
-        Recipe { difficulty: None, rules: None, .. } => size,
+        _ if recipe.is_variant() => size / 32,
+        Recipe { difficulty: None, .. } => size,
         _ => size / 8,
     }
 }

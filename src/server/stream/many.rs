@@ -79,13 +79,13 @@ impl Caller {
         self,
         operation: impl Operation,
         boards: u64,
-        shape: Shape,
+        bytes_each: usize,
         stream: &str,
     ) -> Result<Reply, Failure> {
         if boards > MAX_BOARDS_PER_CALL as u64 {
             return Err(too_many(stream));
         }
-        self.join(operation, boards as usize * (2 * shape.cells() + BYTES_PER_RESULT), stream).await
+        self.join(operation, boards as usize * (bytes_each + BYTES_PER_RESULT), stream).await
     }
 
     /// Runs an operation whose responses should come to no more than these `bytes`.

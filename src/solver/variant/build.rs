@@ -6,14 +6,12 @@ use super::{
     implied,
     model::Equation,
     network::Network,
+    parts::{Part, split},
     propagator::Propagator,
-    set::{Digits, Set, bits, up_to},
+    set::{Digits, Set},
     sum::Sum,
 };
-use crate::board::{Constraint, Relation, Rules};
-
-/// A stretch of a region sum is compared with this many of those that follow it.
-const STRETCHES_COMPARED: usize = 4;
+use crate::board::{Relation, Rules};
 
 /// The cells of any further houses are only peers, which is enough to keep them apart.
 const MAX_HOUSES: usize = u64::BITS as usize;
@@ -22,14 +20,22 @@ pub(super) fn model(rules: &Rules) -> Network {
     let side = rules.shape().side();
     let mut builder = Builder {
         model: Network::empty(side),
-        less: Relation::new(side, |a, b| a < b),
-        greater: Relation::new(side, |a, b| a > b),
         equal: Relation::new(side, |a, b| a == b),
         different: Relation::new(side, |a, b| a != b),
         relations: vec![Vec::new(); side * side],
         equations: Vec::new(),
         others: Vec::new(),
     };
+    for house in units(rules) {
+        builder.add_house(house);
+    }
+    rules.lower(|_, _, constraint| split(constraint, side, |part| builder.add(part)));
+    builder.finish(rules)
+}
+
+/// The rows, the columns, and the regions or boxes.
+pub(super) fn units(rules: &Rules) -> Vec<Set> {
+    let side = rules.shape().side();
     let mut houses = vec![Set::EMPTY; 3 * side];
     for (row, regions) in rules.regions().chunks(side).enumerate() {
         for (column, &region) in regions.iter().enumerate() {
@@ -38,18 +44,12 @@ pub(super) fn model(rules: &Rules) -> Network {
             }
         }
     }
-    for house in houses {
-        builder.add_house(house);
-    }
-    rules.lower(|_, _, constraint| builder.add(constraint));
-    builder.finish(rules)
+    houses
 }
 
 /// Gathers the constraints. Sums and links wait until all the peers are known.
 struct Builder {
     model: Network,
-    less: Relation,
-    greater: Relation,
     equal: Relation,
     different: Relation,
     /// For each cell, all that is known of its relation to each other cell.
@@ -59,45 +59,14 @@ struct Builder {
 }
 
 impl Builder {
-    fn add(&mut self, constraint: Constraint) {
-        match constraint {
-            Constraint::Among { cell, digits } => self.restrict(cell, digits),
-            Constraint::Pair { cells: [a, b], relation } => self.relate(a, b, relation, relation),
-            Constraint::Distinct(cells) => self.distinguish(&cells),
-            Constraint::Rising(cells) => {
-                self.distinguish(&cells);
-                for pair in cells.windows(2) {
-                    self.relate(pair[0], pair[1], self.less, self.greater);
-                }
-            }
-            Constraint::Sum { cells, total } => self.equate(&cells, &[], total),
-            Constraint::EqualSums { cells, lengths } => {
-                let parts: Vec<_> = Constraint::parts(&cells, &lengths).collect();
-                for (index, part) in parts.iter().enumerate() {
-                    for other in parts[index + 1..].iter().take(STRETCHES_COMPARED) {
-                        self.equate(other, part, 0);
-                    }
-                }
-            }
-            Constraint::Run(cells) => {
-                let starts = 0..(self.model.side + 1).saturating_sub(cells.len());
-                let sets = starts.map(|start| up_to(cells.len() as i32) << start).collect();
-                self.others.push(Propagator::OneOf { cells, sets, group: 0 });
-            }
-            Constraint::Between(cells) => {
-                self.model.separate(Set::of(&[cells[0], cells[cells.len() - 1]]), Set::of(&cells));
-                self.others.push(Propagator::Between(cells));
-            }
-            Constraint::Sandwich { cells, total } => {
-                self.others.push(Propagator::Sandwich { cells, total });
-            }
-            Constraint::Holds { cells, digits } => {
-                let times =
-                    |bit| digits.iter().filter(|&&digit| usize::from(digit) == bit + 1).count();
-                let wanted = bits(self.model.all).map(|bit| (bit, times(bit)));
-                let wanted = wanted.filter(|&(_, times)| times > 0).collect();
-                self.others.push(Propagator::Holds { cells, wanted });
-            }
+    fn add(&mut self, part: Part) {
+        match part {
+            Part::Among { cell, digits } => self.restrict(cell, digits),
+            Part::Pair { cells: [a, b], forward, backward } => self.relate(a, b, forward, backward),
+            Part::Distinct(cells) => self.distinguish(&cells),
+            Part::Apart(these, those) => self.model.separate(these, those),
+            Part::Equation(equation) => self.equations.push(equation),
+            Part::Propagator(propagator) => self.others.push(propagator),
         }
     }
 
@@ -126,18 +95,8 @@ impl Builder {
         }
     }
 
-    fn equate(&mut self, added: &[u8], subtracted: &[u8], total: i32) {
-        match (added, subtracted, total) {
-            (&[a], &[b], 0) => self.relate(a, b, self.equal, self.equal),
-            _ => {
-                let (added, subtracted) = (Set::of(added), Set::of(subtracted));
-                self.equations.push(Equation { added, subtracted, total });
-            }
-        }
-    }
-
     fn relate(&mut self, a: u8, b: u8, forward: Relation, backward: Relation) {
-        let with_itself = (0..16).fold(0, |digits, bit| digits | forward.0[bit] & 1 << bit);
+        let with_itself = forward.with_itself();
         if a == b {
             return self.restrict(a, with_itself);
         }

@@ -42,7 +42,33 @@ impl Puzzle {
             "cage" => is_distinct && (rule.value == 0 || sum == rule.value),
             "sum" => sum == rule.value,
             "thermometer" => line.windows(2).all(|pair| pair[0] < pair[1]),
-            "arrow" => 2 * line[0] == sum,
+            "arrow" => {
+                let (number, others) = line.split_at(rule.value.max(1));
+                let number: String = number.iter().map(usize::to_string).collect();
+                number == others.iter().sum::<usize>().to_string()
+            }
+            "slow_thermometer" => line.is_sorted(),
+            "skyscraper" => {
+                let is_seen = |&at: &usize| line[..at].iter().all(|&digit| digit < line[at]);
+                (0..len).filter(is_seen).count() == rule.value
+            }
+            "x_sum" => line[..line[0]].iter().sum::<usize>() == rule.value,
+            "column_indexer" => rule.cells.iter().zip(&line).all(|(cell, digit)| {
+                usize::from(grid[cell / side * side + digit - 1]) == cell % side + 1
+            }),
+            "row_indexer" => rule.cells.iter().zip(&line).all(|(cell, digit)| {
+                usize::from(grid[(digit - 1) * side + cell % side]) == cell / side + 1
+            }),
+            "zipper" => {
+                let sum =
+                    |at: usize| line[at] + if 2 * at + 1 == len { 0 } else { line[len - 1 - at] };
+                (0..len).all(|at| sum(at) == sum(0))
+            }
+            "entropic" => line.windows(len.min(3)).all(|three| {
+                all_pairs(three, |a, b| {
+                    (3 * three[a]).div_ceil(side) != (3 * three[b]).div_ceil(side)
+                })
+            }),
             "consecutive" => line[0].abs_diff(line[1]) == 1,
             "double" => line[0].max(line[1]) == 2 * line[0].min(line[1]),
             "greater" => line[0] > line[1],

@@ -5,7 +5,7 @@ use std::{array, ops::Index};
 use super::set::{Digits, Set, bits, is_single, up_to};
 
 /// A dead end: no solution agrees with the candidates.
-pub(super) struct Dead;
+pub(crate) struct Dead;
 
 /// The candidates, by cell and by digit. Only a dead end has a cell without one.
 #[derive(Clone)]

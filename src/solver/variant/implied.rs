@@ -16,7 +16,7 @@ const MAX_MIXED: usize = 6;
 const MAX_ONE_SIDED: usize = 5;
 
 /// The most stated sums to derive others from, and to try to merge. These bound the set-up.
-const MAX_PIECES: usize = 256;
+pub(super) const MAX_PIECES: usize = 256;
 const MAX_MERGED: usize = 16;
 
 /// A merged sum with more room than this for each cell rules out too little.
@@ -65,19 +65,21 @@ pub(super) fn houses(model: &Model) -> Vec<Set> {
 
 /// The cells that regions leave over in a band hold the same digits as those that stick out of it.
 pub(super) fn leftovers(model: &Model) -> Vec<Propagator> {
-    let regions = &model.houses[2 * model.side..][..model.side];
-    let mut trades = Vec::new();
-    for band in bands(model) {
-        let inside = regions.iter().filter(|&&region| 2 * (region & band.cells).len() > model.side);
-        let cover = inside.fold(Set::EMPTY, |cover, &region| cover | region);
-        let (left, right) = (band.cells - cover, cover - band.cells);
-        if left.len() == right.len() && (1..=MAX_MIXED).contains(&left.len()) {
-            trades.push([left.min(right), left.max(right)]);
-        }
-    }
+    let trades = bands(model).filter_map(|band| trade(model, band.cells));
+    let mut trades: Vec<_> = trades.map(|[a, b]| [a.min(b), a.max(b)]).collect();
     trades.sort_unstable();
     trades.dedup();
     trades.iter().map(|[a, b]| Propagator::Same(a.iter().chain(b.iter()).collect())).collect()
+}
+
+/// The cells of a band that the regions which lie mostly in it leave over, and those that they have
+/// outside it, if they are few.
+pub(super) fn trade(model: &Model, band: Set) -> Option<[Set; 2]> {
+    let regions = &model.houses[2 * model.side..][..model.side];
+    let inside = regions.iter().filter(|&&region| 2 * (region & band).len() > model.side);
+    let cover = inside.fold(Set::EMPTY, |cover, &region| cover | region);
+    let (left, right) = (band - cover, cover - band);
+    (left.len() == right.len() && (1..=MAX_MIXED).contains(&left.len())).then_some([left, right])
 }
 
 /// The sums that follow from the stated ones, smallest first.
@@ -90,7 +92,9 @@ pub(super) fn sums(model: &Model, stated: &[Equation]) -> Vec<Sum> {
     let regions = model.houses[2 * model.side..].iter().map(|&cells| Area { cells, houses: 1 });
     let mut found = Vec::new();
     for area in bands(model).chain(regions) {
-        found.extend(remainders(model, area, &pieces).into_iter().flatten());
+        let total = (area.houses * model.side * (model.side + 1) / 2) as i32;
+        let left_over = remainders(area.cells, total, &pieces).into_iter().flatten();
+        found.extend(left_over.map(Equation::normalised));
     }
     found.extend(merged(model, &pieces));
     found.sort_unstable_by_key(|equation| (equation.len(), *equation));
@@ -101,9 +105,8 @@ pub(super) fn sums(model: &Model, stated: &[Equation]) -> Vec<Sum> {
 
 /// Three sums for an area without the pieces within it: with those that straddle its edge left in,
 /// taken out if they lie mostly inside, and all taken out. Only small ones are worth their time.
-fn remainders(model: &Model, area: Area, pieces: &[Equation]) -> [Option<Equation>; 3] {
-    let total = (area.houses * model.side * (model.side + 1) / 2) as i32;
-    let mut inner = Equation { added: area.cells, subtracted: Set::EMPTY, total };
+pub(super) fn remainders(area: Set, total: i32, pieces: &[Equation]) -> [Option<Equation>; 3] {
+    let mut inner = Equation { added: area, subtracted: Set::EMPTY, total };
     let mut straddling = Vec::new();
     for piece in pieces {
         if (piece.added - inner.added).is_empty() {
@@ -114,7 +117,7 @@ fn remainders(model: &Model, area: Area, pieces: &[Equation]) -> [Option<Equatio
     }
     let (mut mixed, mut outer) = (inner, inner);
     for piece in straddling {
-        let (inside, outside) = (piece.added & area.cells, piece.added - area.cells);
+        let (inside, outside) = (piece.added & area, piece.added - area);
         let has_room =
             |sum: Equation| ((inside - sum.added) | (outside & sum.subtracted)).is_empty();
         if has_room(mixed) && inside.len() > outside.len() {
@@ -125,8 +128,8 @@ fn remainders(model: &Model, area: Area, pieces: &[Equation]) -> [Option<Equatio
         }
     }
     [(inner, MAX_ONE_SIDED), (mixed, MAX_MIXED), (outer, MAX_ONE_SIDED)].map(|(sum, most)| {
-        let is_telling = sum.added != area.cells && (sum.len() > 0 || sum.total != 0);
-        (is_telling && sum.len() <= most).then(|| sum.normalised())
+        let is_telling = sum.added != area && (sum.len() > 0 || sum.total != 0);
+        (is_telling && sum.len() <= most).then_some(sum)
     })
 }
 
@@ -162,8 +165,8 @@ impl Equation {
     }
 
     /// Takes away a sum whose cells in `area` are all added here, and whose others are not here.
-    fn without(self, piece: &Self, area: Area) -> Self {
-        let subtracted = self.subtracted | (piece.added - area.cells);
+    fn without(self, piece: &Self, area: Set) -> Self {
+        let subtracted = self.subtracted | (piece.added - area);
         Self { added: self.added - piece.added, subtracted, total: self.total - piece.total }
     }
 

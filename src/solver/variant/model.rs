@@ -145,8 +145,8 @@ impl Model {
 }
 
 /// The cells of `added`, less those of `subtracted`, make `total`.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Equation {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Equation {
     pub added: Set,
     pub subtracted: Set,
     pub total: i32,

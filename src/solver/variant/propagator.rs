@@ -3,8 +3,9 @@
 use super::{
     grid::{Dead, Grid},
     groups::{hidden_singles, one_of, require},
+    lines,
     model::Model,
-    set::{Digits, Set, bits, count, highest, lowest, span, up_to},
+    set::{Digits, Set, count, highest, lowest, span, up_to},
     sum::Sum,
 };
 
@@ -30,6 +31,22 @@ pub(super) enum Propagator {
         cells: Vec<u8>,
         wanted: Vec<(usize, usize)>,
     },
+    Number {
+        cells: Vec<u8>,
+        length: usize,
+    },
+    Skyline {
+        cells: Vec<u8>,
+        count: usize,
+    },
+    LeadingSum {
+        cells: Vec<u8>,
+        total: i32,
+    },
+    Index {
+        cells: Vec<u8>,
+        at: usize,
+    },
 }
 
 impl Propagator {
@@ -41,6 +58,10 @@ impl Propagator {
             | Self::Between(cells)
             | Self::OneOf { cells, .. }
             | Self::Sandwich { cells, .. }
+            | Self::Number { cells, .. }
+            | Self::Skyline { cells, .. }
+            | Self::LeadingSum { cells, .. }
+            | Self::Index { cells, .. }
             | Self::Holds { cells, .. } => cells,
         }
     }
@@ -61,7 +82,8 @@ impl Propagator {
         let sets = 1 << side.saturating_sub(9);
         match self {
             Self::Sum(sum) => 2 * sum.cells().len() * sets,
-            Self::Sandwich { .. } => side * side * sets,
+            Self::Sandwich { .. } | Self::LeadingSum { .. } => side * side * sets,
+            Self::Skyline { .. } => side * side * side,
             _ => self.cells().len(),
         }
     }
@@ -76,7 +98,11 @@ impl Propagator {
             }
             Self::Same(cells) => same(grid, model, cells),
             Self::Between(cells) => between(grid, cells),
-            Self::Sandwich { cells, total } => sandwich(grid, model, cells, *total),
+            Self::Sandwich { cells, total } => lines::sandwich(grid, model, cells, *total),
+            Self::Skyline { cells, count } => lines::skyline(grid, cells, *count),
+            Self::LeadingSum { cells, total } => lines::leading_sum(grid, model, cells, *total),
+            Self::Index { cells, at } => lines::index(grid, cells, *at),
+            Self::Number { cells, length } => number(grid, cells, *length),
             Self::Holds { cells, wanted } => holds(grid, model, cells, wanted),
         }
     }
@@ -112,51 +138,23 @@ fn between(grid: &mut Grid, cells: &[u8]) -> Result<(), Dead> {
     inner.iter().try_for_each(|&cell| grid.keep(cell, forward[1] | backward[1]))
 }
 
-/// Tries each pair of places for the lowest and the highest digit, with each filling.
-#[inline(always)]
-fn sandwich(grid: &mut Grid, model: &Model, cells: &[u8], total: i32) -> Result<(), Dead> {
-    let (side, all) = (cells.len(), model.all);
-    let crusts = 1 | 1 << (side - 1);
-    let mut line = [0; 16];
-    for (digits, &cell) in line.iter_mut().zip(cells) {
-        *digits = grid[cell];
+/// Bounds each cell by what the others can reach. The number counts up, and the sum down.
+fn number(grid: &mut Grid, cells: &[u8], length: usize) -> Result<(), Dead> {
+    let weight =
+        |place: usize| if place < length { 10_i32.pow((length - 1 - place) as u32) } else { -1 };
+    let reach = |place: usize, digits: Digits| {
+        let (a, b) = (weight(place) * lowest(digits), weight(place) * highest(digits));
+        (a.min(b), a.max(b))
+    };
+    let reaches = cells.iter().enumerate().map(|(place, &cell)| reach(place, grid[cell]));
+    let (least, most) = reaches.fold((0, 0), |sum, own| (sum.0 + own.0, sum.1 + own.1));
+    for (place, &cell) in cells.iter().enumerate() {
+        let (own_least, own_most) = reach(place, grid[cell]);
+        let room = own_most - most..=own_least - least;
+        let fitting = (1..=9).filter(|digit| room.contains(&(weight(place) * digit)));
+        grid.keep(cell, fitting.fold(0, |set, digit| set | 1 << (digit - 1)))?;
     }
-    // For a set of digits, the places that can hold one of them.
-    let reach = |set: Digits| (0..16).fold(0, |at, i| at | u16::from(line[i] & set != 0) << i);
-    let (lows, highs) = (reach(1), reach(1 << (side - 1)));
-    let mut possible = [0; 16];
-    for size in 0..side - 1 {
-        let (rising, falling) = (lows & highs >> (size + 1), highs & lows >> (size + 1));
-        if rising | falling == 0 {
-            continue;
-        }
-        for &filling in model.combinations.get(size, total, total) {
-            if filling & crusts != 0 {
-                continue;
-            }
-            let rest = all & !crusts & !filling;
-            let (inner_places, outer_places) = (reach(filling), reach(rest));
-            for start in bits(rising | falling) {
-                let end = start + size + 1;
-                let inside = span(start as i32 + 2, end as i32);
-                let outside = all & !span(start as i32 + 1, end as i32 + 1);
-                let held = |places| bits(places).fold(0, |held, place| held | line[place]);
-                if inside & !inner_places != 0
-                    || outside & !outer_places != 0
-                    || filling & !held(inside) != 0
-                    || rest & !held(outside) != 0
-                {
-                    continue;
-                }
-                let (up, down) = (rising >> start & 1, falling >> start & 1);
-                possible[start] |= up | down << (side - 1);
-                possible[end] |= down | up << (side - 1);
-                bits(inside).for_each(|place| possible[place] |= filling);
-                bits(outside).for_each(|place| possible[place] |= rest);
-            }
-        }
-    }
-    cells.iter().zip(possible).try_for_each(|(&cell, digits)| grid.keep(cell, digits))
+    Ok(())
 }
 
 #[inline(always)]

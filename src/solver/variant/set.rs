@@ -7,7 +7,7 @@ use std::{
 
 /// A set of cells, or of any other numbers that fit a byte.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Set([u64; 4]);
+pub(crate) struct Set([u64; 4]);
 
 impl Set {
     pub const EMPTY: Self = Self([0; 4]);

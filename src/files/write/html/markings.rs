@@ -43,12 +43,7 @@ impl Markings {
                     places.iter().map(|(row, column)| format!("r{}c{}", row + 1, column + 1));
                 (cells.collect::<Vec<_>>().join(" "), shown(rule))
             });
-            let kind = if rule.kind == RuleKind::Cage && rule.value == 0 {
-                RuleKind::Distinct
-            } else {
-                rule.kind
-            };
-            let line = format!("{name}: {}.", kind.demand().replace("{}", &value));
+            let line = format!("{name}: {}.", rule.demand_with(&value));
             if !markings.legend.contains(&line) {
                 markings.legend.push(line);
             }
@@ -142,7 +137,7 @@ impl Markings {
         let (class, name) = match rule.kind {
             _ if !places.windows(2).all(touch) => return None,
             RuleKind::Thermometer => ("thermometer", "Thermometer"),
-            RuleKind::Arrow => ("arrow", "Arrow, from its circle"),
+            RuleKind::Arrow if rule.value <= 1 => ("arrow", "Arrow, from its circle"),
             RuleKind::Between => ("arrow", "Line between circles"),
             RuleKind::Whisper => ("whisper", "Green line"),
             RuleKind::Renban => ("renban", "Wide purple line"),

@@ -49,12 +49,12 @@ pub(in crate::puzzle) struct Chain {
     /// Each begins with its assumption.
     pub branches: Vec<Vec<Link>>,
     /// Sudoku Explainer's measure of its length.
-    pub(super) complexity: u32,
+    pub(in crate::puzzle::logic) complexity: u32,
 }
 
 impl Chain {
     /// The cells of its claims, each once, in their order.
-    pub(super) fn cells(&self) -> Vec<usize> {
+    pub(in crate::puzzle::logic) fn cells(&self) -> Vec<usize> {
         let mut cells = Vec::new();
         for link in self.branches.iter().flatten() {
             if !cells.contains(&link.claim.candidate.cell) {
@@ -72,7 +72,7 @@ impl Deduction {
         let chain = match &self.finding {
             Finding::Pattern(pattern) => return pattern.obstacles(grid, obstacles),
             Finding::Chain(chain) => chain,
-            Finding::Deadly(_) | Finding::Aligned { .. } => return,
+            Finding::Deadly(_) | Finding::Aligned { .. } | Finding::Rules { .. } => return,
         };
         for branch in &chain.branches {
             for Link { claim, reason, premises } in branch {

@@ -13,7 +13,7 @@ pub(super) fn offer(grid: &Grid, base: House, take: Take<'_>) -> bool {
         let first = grid.cells_at(base, places).next()?;
         let strays =
             |house, other| grid.places_for(house, digit) & grid.layout.outside(house, other);
-        let mut covers = grid.layout.addresses[first].houses.into_iter();
+        let mut covers = grid.layout.addresses[first].places().map(|(house, _)| house);
         let cover =
             covers.find(|&cover| (strays(base, cover) == 0) & (strays(cover, base) != 0))?;
         Some(Pattern::Locked { digit, base, cover })

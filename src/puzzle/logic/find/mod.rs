@@ -50,6 +50,7 @@ pub(in crate::puzzle) fn offer(
         XyWing => wings::offer(grid, 2, take),
         XyzWing => wings::offer(grid, 3, take),
         // These are no patterns.
+        Rule | UnitSum | RulePointing | RegionTrade | BandSum | Trial => false,
         UniqueRectangle | UniqueLoop | Grave | AlignedPair | AlignedTriplet | Cycle
         | ForcingChain | Nishio | MultipleChains | DynamicChains | NestedChains | Unknown => false,
     }
