@@ -81,9 +81,19 @@ pub(super) struct Address {
 
 impl Address {
     /// All its houses, with its position in each.
-    #[inline]
     pub fn places(&self) -> impl Iterator<Item = (House, u8)> {
         self.houses.into_iter().zip(self.positions).chain(self.extras.iter().copied())
+    }
+
+    /// Faster than [`Self::places`].
+    #[inline(always)]
+    pub fn for_each_place(&self, mut visit: impl FnMut(House, u8)) {
+        for (house, position) in self.houses.into_iter().zip(self.positions) {
+            visit(house, position);
+        }
+        for &(house, position) in &self.extras {
+            visit(house, position);
+        }
     }
 
     /// Its box, row and column, with its position in each.

@@ -193,7 +193,7 @@ async fn senseless_rules_are_malformed_with_their_place() {
 }
 
 #[tokio::test]
-async fn rating_explaining_and_generating_never_pass_over_rules() {
+async fn rating_explaining_and_generating_take_rules() {
     let daemon = Daemon::start(&[]);
     let mut client = daemon.client().await;
     let board = Board { rules: vec![rule(RuleKind::Odd, &[0], 0)], ..board(EASY) };
@@ -201,19 +201,16 @@ async fn rating_explaining_and_generating_never_pass_over_rules() {
     let packed =
         SolveBatchRequest { options, packed: Some(pack(&board, &[EASY])), ..<_>::default() };
     for result in batch(&mut client, vec![packed, listed(vec![board.clone()])]).await {
-        assert_eq!(
-            (result.outcome(), result.difficulty()),
-            (Outcome::Unique, Difficulty::Unspecified)
-        );
-        assert!(result.detail.starts_with("not rated"), "{result:?}");
+        assert_eq!(result.outcome(), Outcome::Unique);
+        assert_ne!(result.difficulty(), Difficulty::Unspecified);
     }
-    let request = ExplainRequest { board: Some(board), ..Default::default() };
-    let explained = client.explain(request).await.unwrap().into_inner();
-    assert_eq!((explained.ending(), explained.steps.len()), (Ending::HasRules, 0));
-
     let rules = Some(WholeBoardRules { diagonal: true, ..Default::default() });
     let hard = GenerateRequest { rules, difficulty: Difficulty::Hard.into(), ..Default::default() };
-    assert_eq!(client.generate(hard).await.unwrap_err().code(), Code::InvalidArgument);
+    let made = client.generate(hard).await.unwrap().into_inner().message().await.unwrap().unwrap();
+    let request = ExplainRequest { board: made.puzzles[0].board.clone(), ..Default::default() };
+    let explained = client.explain(request).await.unwrap().into_inner();
+    assert_eq!((explained.ending(), explained.difficulty()), (Ending::Solved, Difficulty::Hard));
+    assert_eq!(explained.cells, made.puzzles[0].solution);
 }
 
 #[tokio::test]

@@ -34,7 +34,68 @@ fn the_examples_are_unique_and_their_results_read_back_and_validate() {
     let judged = run(&["validate", "--format=jsonl"], &solved.stdout);
     assert_eq!((judged.status, judged.column("answer")), (0, solved.column("solution")));
     let explained = run(&["explain", "--format=jsonl"], EXAMPLES);
-    assert!(explained.column("ending").iter().all(|ending| ending == "has_rules"));
+    assert_eq!(explained.column("cells"), solved.column("solution"));
+}
+
+#[test]
+fn each_style_reads_back_unique_and_rates_as_it_was_asked() {
+    let styles: [&[&str]; 5] = [
+        &["--style=killer"],
+        &["--style=killer", "--box=3x2", "--rule=diagonal"],
+        &["--style=jigsaw", "--size=7"],
+        &["--style=jigsaw", "--rule=diagonal"],
+        &["--rule=diagonal,antidiagonal"],
+    ];
+    for (style, format) in styles.into_iter().flat_map(|it| [(it, "-fjsonl"), (it, "-fcsv")]) {
+        let asked = ["generate", "--count=3", "--seed=1", "--difficulty=intermediate", format];
+        let made = run(&[&asked, style].concat(), "");
+        let solved = run(&["solve", "--rate", "--format=jsonl"], &made.stdout);
+        assert_eq!(solved.column("difficulty"), ["intermediate"; 3], "{made:?} {solved:?}");
+    }
+    let rated = run(&["generate", "--style=killer", "--rate", "--count=3"], "");
+    let solved = run(&["solve", "--rate", "--format=jsonl"], &rated.stdout);
+    assert_eq!(rated.column("difficulty"), solved.column("difficulty"));
+
+    run(&["generate", "--size=7"], "").assert_failed("no box makes a side of 7");
+    run(&["generate", "--style=jigsaw", "--size=12"], "").assert_failed("from 4 to 9");
+    run(&["generate", "--style=jigsaw", "--rule=windoku"], "").assert_failed("needs boxes");
+    run(&["generate", "--style=killer", "--clues=9"], "").assert_failed("a killer has no clues");
+}
+
+#[test]
+fn a_cage_that_is_off_by_one_is_a_suspect() {
+    let mut killer = run(&["generate", "--style=killer", "--seed=1"], "").records().remove(0);
+    killer["rules"][5]["value"] = json!(killer["rules"][5]["value"].as_u64().unwrap() + 1);
+    let solved =
+        run(&["solve", "--suspects", "--format=jsonl"], &killer.to_string()).records().remove(0);
+    assert_eq!(solved["outcome"], "unsolvable");
+    assert!(solved["suspect_rules"].as_array().unwrap().contains(&json!(5)), "{solved}");
+    let clues = run(&["solve", "--suspects"], "11..............");
+    assert!(clues.stdout.contains("conflict recursions=0 suspect_clues=r1c1,r1c2"), "{clues:?}");
+}
+
+#[test]
+#[ignore = "needs the samples"]
+fn grades_agree_with_solo_and_the_steps_solve_the_published_boards() {
+    let explain = |folder: &str, name: &str| {
+        let path = shared(folder).join(name).with_extension("jsonl");
+        let explained = run(&["explain", "--format=jsonl", path.to_str().unwrap()], "");
+        assert!(explained.column("ending").iter().all(|ending| ending == "solved"), "{name}");
+        explained.column("id").into_iter().zip(explained.column("difficulty")).collect::<Vec<_>>()
+    };
+    let graded = explain("ratings", "variants_solo_graded");
+    assert_eq!(graded.len(), 140);
+    for (id, difficulty) in graded {
+        let agreeing: &[&str] = match id.split('-').nth(1).unwrap() {
+            "basic" => &["simple", "easy"],
+            "intermediate" => &["simple", "easy", "intermediate"],
+            _ => &["intermediate", "hard"],
+        };
+        assert!(agreeing.contains(&difficulty.as_str()), "{id} is {difficulty}");
+    }
+    for name in ["killer", "jigsaw", "diagonal_generated"] {
+        assert!(!explain("variants", name).is_empty());
+    }
 }
 
 #[test]
@@ -153,9 +214,12 @@ fn fpuzzles_files_and_links_become_rules() {
 fn fpuzzles_rules_that_we_lack_are_refused_by_name() {
     let pair = ["R1C1", "R1C2"];
     let cases = [
-        (json!({ "entropicline": [{ "lines": [pair] }] }), r#""entropicline": this rule is not"#),
+        (json!({ "entropicline": [{ "lines": [pair] }] }), "needs a side that divides by 3"),
         (json!({ "zipper": true }), r#""zipper": this rule is not"#),
-        (json!({ "arrow": [{ "cells": pair, "lines": [pair] }] }), "a circle of several cells"),
+        (
+            json!({ "arrow": [{ "cells": pair, "lines": [["R1C1"]] }] }),
+            "must have a cell after them",
+        ),
         (json!({ "ratio": [{ "cells": pair, "value": "3" }] }), "a ratio of 3"),
         (json!({ "killercage": [{ "cells": pair, "value": "<5" }] }), "not a whole number"),
         (json!({ "odd": [{ "cell": "R5C1" }] }), "R5C1 is off the board"),

@@ -94,6 +94,7 @@ impl Recipe {
     /// met needs some 2,000 on average. Dearer attempts get fewer, so that giving up takes seconds.
     pub fn max_attempts(&self) -> u64 {
         match (self.shape.side(), self.clues.is_some()) {
+            (..=7, _) if self.is_variant() && self.difficulty.is_some() => 10_000,
             (..=9, _) if self.is_variant() && self.difficulty.is_some() => 2_000,
             _ if self.is_variant() && self.difficulty.is_some() => 200,
             _ if self.style != Style::Classic => 200,

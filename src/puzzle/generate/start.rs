@@ -68,7 +68,7 @@ impl<'a> Starter<'a> {
 
     fn with_boxes(&self, random: &mut Random, budget: &mut Budget<'_>) -> Result<Base, Stop> {
         let solution = match &self.grids {
-            Some(grids) => grids.random(2 * self.recipe.shape.side(), random, budget)?,
+            Some(grids) => grids.random(3 * self.recipe.shape.side() / 2, random, budget)?,
             None => random_solution(self.recipe.shape, random),
         };
         let rules = self.grids.as_ref().map(|grids| Arc::clone(&grids.rules));

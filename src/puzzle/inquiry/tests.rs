@@ -64,7 +64,7 @@ proptest! {
         // A stray clue may leave no solution.
         cells[random.below(solution.len())] = random.below(3) as u8;
         let marks = some_marks(recipe.shape, &solution, &mut random);
-        let board = Board { marks: marks.as_deref(), ..recipe.board(&cells) };
+        let board = Board { marks: marks.as_deref(), rules: recipe.rules.as_ref(), ..Board::new(recipe.shape, &cells) };
 
         let (all, mut expected) = (listed(board), vec![0; cells.len()]);
         prop_assert!(all[0].count_is_exact);
@@ -83,7 +83,7 @@ proptest! {
             cells[cell] = solution[cell];
         }
         let marks = some_marks(recipe.shape, &solution, &mut random);
-        let board = Board { marks: marks.as_deref(), ..recipe.board(&cells) };
+        let board = Board { marks: marks.as_deref(), rules: recipe.rules.as_ref(), ..Board::new(recipe.shape, &cells) };
         let is_unique = |cells: &[u8]| listed(Board { cells, ..board })[0].outcome == Outcome::Unique;
         let can_go = |cells: &[u8]| -> Vec<usize> {
             let without = |clue| [&cells[..clue], &[0], &cells[clue + 1..]].concat();

@@ -27,6 +27,8 @@ pub(in crate::puzzle) enum Finding {
     Rules {
         source: Source,
         before: Vec<u32>,
+        /// Within a trial, it has only the removals that the trial needs.
+        is_whole: bool,
     },
 }
 

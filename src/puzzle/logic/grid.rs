@@ -55,7 +55,7 @@ impl Grid {
 
         for (&digit, address) in board.cells.iter().zip(&layout.addresses) {
             // A blank shifts out to the empty set.
-            address.places().for_each(|(house, _)| grid.placed[house.id()] |= (1 << digit) >> 1);
+            address.for_each_place(|house, _| grid.placed[house.id()] |= (1 << digit) >> 1);
         }
         for (cell, address) in layout.addresses.iter().enumerate() {
             if board.cells[cell] != 0 {
@@ -64,7 +64,7 @@ impl Grid {
             let seen = address.houses.iter().fold(0, |seen, house| seen | grid.placed[house.id()]);
             let candidates = board.allowed(cell) & !seen;
             for digit in members(candidates) {
-                address.places().for_each(|(house, at)| grid.places[house.id()][digit] |= 1 << at);
+                address.for_each_place(|house, at| grid.places[house.id()][digit] |= 1 << at);
             }
             grid.blanks += 1;
             grid.set_candidates(cell, candidates);
@@ -176,7 +176,7 @@ impl Grid {
         for digit in digits(self.candidates[cell]) {
             self.remove(Candidate { cell, digit });
         }
-        self.layout.addresses[cell].places().for_each(|(it, _)| self.placed[it.id()] |= bit(digit));
+        self.layout.addresses[cell].for_each_place(|it, _| self.placed[it.id()] |= bit(digit));
         for house in self.layout.addresses[cell].houses {
             for position in members(self.places_for(house, digit)) {
                 self.remove(Candidate { cell: self.layout.cell(house, position), digit });
@@ -186,7 +186,7 @@ impl Grid {
 
     #[inline]
     pub fn remove(&mut self, Candidate { cell, digit }: Candidate) {
-        self.layout.addresses[cell].places().for_each(|(house, position)| {
+        self.layout.addresses[cell].for_each_place(|house, position| {
             self.places[house.id()][usize::from(digit) - 1] &= !(1 << position);
         });
         self.set_candidates(cell, self.candidates[cell] & !bit(digit));

@@ -145,7 +145,7 @@ impl Player {
         let Narrowing { source, reads, removals } = narrowing;
         let cells: Vec<_> = reads.iter().map(usize::from).collect();
         let before = (0..self.grid.shape().cells()).map(|cell| self.grid.options(cell)).collect();
-        let finding = Finding::Rules { source, before };
+        let finding = Finding::Rules { source, before, is_whole: true };
         Deduction { technique, tenths: 0, finding, cells, placement: None, removals }
     }
 

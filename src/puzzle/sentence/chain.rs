@@ -34,6 +34,35 @@ impl Teller<'_> {
         }
     }
 
+    /// Tells the digits that are placed and each step once. What a digit rules out goes unsaid.
+    pub(super) fn trial(self, links: &[Link]) -> String {
+        let (mut text, mut told) = (String::new(), None);
+        for (place, Link { claim, reason, .. }) in links.iter().enumerate() {
+            let (fact, is_end) = (self.claim(*claim), place + 1 == links.len());
+            let (cell, digit) =
+                (self.name(claim.candidate.cell), self.symbol(claim.candidate.digit));
+            text += &match reason {
+                Reason::Assumed => format!("Suppose {fact}. "),
+                Reason::RuledOut => continue,
+                Reason::Last(None) if is_end => format!("That leaves no digit for {cell}"),
+                Reason::Last(None) => format!("Then {fact}, its last candidate. "),
+                Reason::Last(Some(house)) if is_end => {
+                    format!("That leaves no place for {digit} in {}", self.house(*house))
+                }
+                Reason::Last(Some(house)) => {
+                    format!("Then {fact}, the last place for it in {}. ", self.house(*house))
+                }
+                Reason::Deduced(inner)
+                    if told.replace(inner).is_some_and(|it| Arc::ptr_eq(it, inner)) =>
+                {
+                    continue;
+                }
+                Reason::Deduced(inner) => format!("[{}] ", self.sentence(inner)),
+            };
+        }
+        text
+    }
+
     /// A link that does not follow from the one before it starts a new sentence.
     fn branch(self, links: &[Link]) -> String {
         let mut text = format!("Suppose {}", self.claim(links[0].claim));

@@ -7,7 +7,7 @@ mod rules;
 
 use super::{
     layout::House,
-    logic::{Candidate, Deduction, Finding, Grid, rules::Rulebook},
+    logic::{Candidate, Deduction, Finding, Grid, Technique, rules::Rulebook},
 };
 use crate::board::{bit, digits};
 
@@ -31,8 +31,13 @@ impl Teller<'_> {
             Finding::Pattern(pattern) => self.pattern(*pattern, cells),
             Finding::Deadly(deadly) => self.deadly(deadly, cells),
             Finding::Aligned { size } => self.aligned(cells.split_at(*size), removals),
+            Finding::Chain(chain) if deduction.technique == Technique::Trial => {
+                self.trial(&chain.branches[0])
+            }
             Finding::Chain(chain) => self.chain(chain),
-            Finding::Rules { source, before } => return self.of_rules(deduction, source, before),
+            Finding::Rules { source, before, is_whole } => {
+                return self.of_rules(deduction, source, before, *is_whole);
+            }
         };
         match placement {
             Some(Candidate { cell, digit }) => {

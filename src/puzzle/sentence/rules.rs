@@ -17,7 +17,13 @@ const MOST_RECALLED: usize = 3;
 
 impl Teller<'_> {
     /// `before` has each cell's digit or candidates.
-    pub(super) fn of_rules(self, deduction: &Deduction, source: &Source, before: &[u32]) -> String {
+    pub(super) fn of_rules(
+        self,
+        deduction: &Deduction,
+        source: &Source,
+        before: &[u32],
+        is_whole: bool,
+    ) -> String {
         let book = self.rulebook.expect("only a board with rules has such steps");
         let reason = match *source {
             Source::Stated(index) => {
@@ -37,7 +43,10 @@ impl Teller<'_> {
             }
         };
         if deduction.technique != Technique::RulePointing {
-            return format!("{reason}, so {}.", self.outcome(&deduction.removals, before));
+            return match self.kept(&deduction.removals, before).filter(|_| is_whole) {
+                Some(kept) => format!("{reason}, so keep only {kept}."),
+                None => format!("{reason}, so remove {}.", self.all_of(&deduction.removals)),
+            };
         }
         let held = deduction.removals.iter().fold(0, |held, removal| held | bit(removal.digit));
         format!(
@@ -86,7 +95,7 @@ impl Teller<'_> {
             format!("leave out {inside}, which must {} {}", make(sum.added), sum.total)
         } else if sum.added.is_empty() {
             format!(
-                "cover that and also {outside}, which must {} {}",
+                "fill it and stick out at {outside}, which must {} {}",
                 make(sum.subtracted),
                 -sum.total
             )
@@ -106,21 +115,17 @@ impl Teller<'_> {
         )
     }
 
-    /// What is left of the narrowed cells, or what is removed if that is shorter.
-    fn outcome(self, removals: &[Candidate], before: &[u32]) -> String {
+    /// What is left of the narrowed cells, unless that is more than they lose.
+    fn kept(self, removals: &[Candidate], before: &[u32]) -> Option<String> {
         let mut left = Vec::new();
         for of_cell in removals.chunk_by(|a, b| a.cell == b.cell) {
             let cell = of_cell[0].cell;
             let set = of_cell.iter().fold(before[cell], |set, removal| set & !bit(removal.digit));
-            if set == 0 {
-                return format!("no digit is left for {}", self.name(cell));
-            }
             left.extend(digits(set).map(|digit| Candidate { cell, digit }));
         }
-        if left.len() > removals.len() {
-            return format!("remove {}", self.all_of(removals));
-        }
-        format!("keep only {}", self.grouped(&left, "in", "and").join("; "))
+        (1..=removals.len())
+            .contains(&left.len())
+            .then(|| self.grouped(&left, "in", "and").join("; "))
     }
 
     fn extent(self, extent: &Extent) -> String {

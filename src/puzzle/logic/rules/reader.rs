@@ -123,20 +123,20 @@ impl Reader {
         let open = |sum| Reasoner::open_part(sum, &self.slate);
         let is_left = |sum: &Equation| !sum.added.is_empty();
         let pieces: Vec<_> = self.book.reasoner.totals.iter().map(open).filter(is_left).collect();
-        for area in areas {
-            if !self.unchecked_areas[area] {
-                continue;
-            }
+        let mut sums = Vec::new();
+        for area in areas.filter(|&area| self.unchecked_areas[area]) {
             let whole = Reasoner::open_part(&self.book.areas[area].whole, &self.slate);
+            sums.extend(Reasoner::remainders(&whole, &pieces).map(|sum| (area, sum)));
             self.work += pieces.len();
-            for sum in Reasoner::remainders(&whole, &pieces) {
-                if let Some(found) =
-                    self.in_own_cells(Source::Remainder { area, sum }, grid, budget)?
-                {
-                    return Ok(Some(found));
-                }
-            }
+        }
+        // A player looks for the fewest cells.
+        sums.sort_by_key(|(_, sum)| (sum.added | sum.subtracted).len());
+        for (position, &(area, sum)) in sums.iter().enumerate() {
             self.unchecked_areas[area] = false;
+            if let Some(found) = self.in_own_cells(Source::Remainder { area, sum }, grid, budget)? {
+                sums[position..].iter().for_each(|&(area, _)| self.unchecked_areas[area] = true);
+                return Ok(Some(found));
+            }
         }
         Ok(None)
     }

@@ -144,7 +144,8 @@ impl Record<'_> {
         step: usize,
         budget: &mut Budget<'_>,
     ) -> Result<Vec<Claim>, Stop> {
-        let (Finding::Rules { source, before }, Some(book)) = (&mut deduction.finding, self.book)
+        let (Finding::Rules { source, before, is_whole }, Some(book)) =
+            (&mut deduction.finding, self.book)
         else {
             let mut obstacles = Vec::new();
             if let Finding::Pattern(pattern) = deduction.finding {
@@ -152,6 +153,7 @@ impl Record<'_> {
             }
             return Ok(obstacles.into_iter().map(is_not).collect());
         };
+        *is_whole = false;
         let is_placed = |claim: &Claim| self.known_from.get(claim).is_some_and(|&from| from < step);
         let placement = |cell: usize, set: u32| {
             digits(set).map(|digit| is(Candidate { cell, digit })).find(is_placed)
