@@ -33,7 +33,8 @@ pub(super) async fn call_once<T, F: Future<Output = Result<Response<T>, Status>>
     stub: &Stub,
     call: impl Fn(Stub) -> F,
 ) -> Result<T, Status> {
-    const MOST_TURNS_BACK: usize = 3;
+    // On a busy machine, a connection with a short life may be over before its first call.
+    const MOST_TURNS_BACK: usize = 32;
     for _ in 0..MOST_TURNS_BACK {
         match call(stub.clone()).await {
             Err(status) if is_turned_back(&status) => {}

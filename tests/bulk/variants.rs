@@ -141,7 +141,7 @@ fn rules_that_cannot_be_read_are_never_dropped() {
         (r#""cages":[{"sum":3}]"#, "rules[0] (cage) has 0 cells"),
         (r#""thermometer":[{"lines":[["R1C1","R1C2"]]}]"#, "seems to hold rules"),
         (r#""anti_knight":true"#, "seems to hold rules"),
-        (r#""rules":[{"kind":"zipper"}]"#, r#"rules[0]: "zipper" is not a known kind"#),
+        (r#""rules":[{"kind":"lockout"}]"#, r#"rules[0]: "lockout" is not a known kind"#),
         (r#""rules":[{"kind":"cage","cells":[0],"sum":3}]"#, "rules[0]: unknown field `sum`"),
         (r#""rules":[{"kind":"odd","cells":[81]}]"#, "rules[0] (odd) has the cell 81"),
         (r#""regions":[0,1]"#, "regions has 2 numbers"),

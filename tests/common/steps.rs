@@ -184,7 +184,7 @@ impl Marks {
                         && (is_displaced || is_removed)
                         && (is_chain(step) || rest.is_covered(step, own))
                 }
-                Reason::Unspecified => false,
+                Reason::Unspecified | Reason::LastInRule => false,
             };
             assert!(
                 follows && self.left.contains(&own) && (place == 0) == link.premises.is_empty(),
