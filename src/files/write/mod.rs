@@ -9,6 +9,7 @@
 
 mod columns;
 mod copied;
+mod drawing;
 mod escape;
 mod explained;
 mod generated;
@@ -24,6 +25,7 @@ mod validated;
 
 pub(crate) use columns::Header;
 pub(crate) use copied::{Copied, Copying, Likeness};
+pub(crate) use drawing::Drawing;
 pub(crate) use escape::printable;
 pub(crate) use explained::ExplainReport;
 pub(crate) use generated::{Generated, Generating};

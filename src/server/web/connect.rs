@@ -10,7 +10,7 @@ use serde_json::{Map, Value, json};
 use tonic::{Code, Status, body::Body};
 
 use super::{
-    exchange::{Codec, Form, Line},
+    exchange::{Codec, Exchange, Form, Line},
     response::{response, set},
 };
 use crate::server::transport::{Framing, PREFIX_BYTES, frame_with};
@@ -30,6 +30,11 @@ pub(super) async fn call(line: &Line, form: Form, mut request: Request<Body>) ->
     if form.framing == Framing::Prefixed {
         return response(content_type, exchange.stream(end_of_stream).await);
     }
+    unary(content_type, exchange).await
+}
+
+/// The response of a unary call.
+pub(super) async fn unary(content_type: &'static str, exchange: Exchange) -> Response<Body> {
     match exchange.only().await {
         (Some(message), status) if status.code() == Code::Ok => {
             response(content_type, Body::new(Full::new(message.slice(PREFIX_BYTES..))))
@@ -50,7 +55,7 @@ pub(super) fn error(http: StatusCode, status: &Status) -> Response<Body> {
 }
 
 /// Gives the deadline and the compression the names that gRPC has for them.
-fn rename_headers(headers: &mut HeaderMap, framing: Framing) -> Result<(), Status> {
+pub(super) fn rename_headers(headers: &mut HeaderMap, framing: Framing) -> Result<(), Status> {
     if let Some(millis) = headers.remove("connect-timeout-ms") {
         let digits = millis.as_bytes();
         let is_number = !digits.is_empty() && digits.iter().all(u8::is_ascii_digit);

@@ -5,6 +5,7 @@ use http_body_util::Full;
 use tonic::body::Body;
 
 use super::response::{response, set};
+use crate::files::write::Drawing;
 
 const SCRIPT: &str = "text/javascript; charset=utf-8";
 
@@ -24,12 +25,17 @@ const FILES: &[(&str, &str, &str)] = &[
     ("/puzzle.js", SCRIPT, include_str!("console/puzzle.js")),
 ];
 
+/// The styles of what `draw` answers.
+const RULES_STYLE: (&str, &str, &str) =
+    ("/console/rules.css", "text/css; charset=utf-8", Drawing::STYLE);
+
 /// The page loads nothing from elsewhere, goes in no frame, and cannot turn text into markup.
 const POLICY: &str = "default-src 'self'; base-uri 'none'; form-action 'none'; \
                       frame-ancestors 'none'; require-trusted-types-for 'script'";
 
 pub(super) fn file(path: &str) -> Option<Response<Body>> {
-    let (_, content_type, text) = FILES.iter().find(|(served, ..)| *served == path)?;
+    let mut files = FILES.iter().chain([&RULES_STYLE]);
+    let (_, content_type, text) = files.find(|(served, ..)| *served == path)?;
     let mut file = response(content_type, Body::new(Full::from(*text)));
     set(file.headers_mut(), [("content-security-policy", POLICY), ("cache-control", "no-cache")]);
     Some(file)

@@ -16,7 +16,7 @@ use tonic::{Status, body::Body};
 
 use super::json::Json;
 use crate::server::{
-    call::Calls,
+    call::{Calls, Started},
     operations::Route,
     policy::Visit,
     stream::{Caller, Replies},
@@ -59,12 +59,24 @@ impl Line {
         request: Request<Body>,
         translated: Result<(), Status>,
     ) -> Exchange {
+        self.run(request, translated, move |route, caller, reading, body| {
+            form.start(route, caller, reading, body).boxed()
+        })
+    }
+
+    /// The same, with `method` to answer the call once it is admitted.
+    pub fn run(
+        &self,
+        request: Request<Body>,
+        translated: Result<(), Status>,
+        method: impl FnOnce(&'static Route, Caller, Reading, Body) -> Started + Send + 'static,
+    ) -> Exchange {
         let (Self { calls, visit }, (head, body)) = (self.clone(), request.into_parts());
         let (mut sender, messages) = mpsc::channel(1);
         let call = tokio::spawn(async move {
             let _busy = visit.activity.busy();
             let start = |route, caller, reading| match translated {
-                Ok(()) => form.start(route, caller, reading, body).boxed(),
+                Ok(()) => method(route, caller, reading, body),
                 Err(status) => std::future::ready(Err(status.into())).boxed(),
             };
             calls.run(&visit, &head, pending(), start, &mut sender).await

@@ -124,6 +124,12 @@ impl Json {
     }
 }
 
+/// A message of the contract in JSON, as protobuf.
+pub(super) fn parse_message(name: &str, text: &[u8]) -> Result<Vec<u8>, Status> {
+    let kind = LENIENT.as_ref().map_err(unprintable)?.get_message_by_name(name);
+    parse(kind.ok_or_else(|| unprintable(name))?, text)
+}
+
 /// No request holds a message of its own kind, so the contract bounds how deep this goes.
 fn parse(kind: MessageDescriptor, text: &[u8]) -> Result<Vec<u8>, Status> {
     let mut reader = serde_json::Deserializer::from_slice(text);

@@ -1,10 +1,11 @@
 //! The HTTP port: the Connect protocol, gRPC-Web and the console.
 //!
 //! Each protocol turns its request into a gRPC call's headers and messages, and the call's messages
-//! and status into its response. No method is named here.
+//! and status into its response. Only `draw` names a method.
 
 mod connect;
 mod console;
+mod draw;
 mod exchange;
 mod grpc_web;
 mod json;
@@ -83,7 +84,7 @@ impl Web {
             (&Method::POST, _) => self.call(request).await,
             (&Method::OPTIONS, _) => preflight(request.headers()),
             (&Method::GET | &Method::HEAD, Some(file)) => file,
-            (_, None) if Route::find(path).is_none() => {
+            (_, None) if Route::find(path).is_none() && path != draw::PATH => {
                 let cause = "the console is at /, and a call is a POST to /SERVICE/METHOD";
                 connect::error(StatusCode::NOT_FOUND, &Status::not_found(cause))
             }
@@ -99,6 +100,13 @@ impl Web {
 
     async fn call(&self, request: Request<Incoming>) -> Response<Body> {
         let kind = headers::content_type(request.headers()).to_ascii_lowercase();
+        if request.uri().path() == draw::PATH {
+            if kind != "application/json" {
+                let failure = no_call("send \"content-type: application/json\"");
+                return self.refuse(StatusCode::UNSUPPORTED_MEDIA_TYPE, &failure);
+            }
+            return draw::call(&self.line, request.map(Body::new)).await;
+        }
         let (codec, framing) = match kind.as_str() {
             "application/json" => (Codec::Json, Framing::Bare),
             "application/proto" => (Codec::Proto, Framing::Bare),

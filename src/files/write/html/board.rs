@@ -1,15 +1,23 @@
-//! One board as SVG.
+//! One board as SVG: its drawing, and its digits.
 
-use super::{
-    markings::Markings,
-    pen::{Pen, Place, middle},
-};
 use crate::{
-    board::{digits, symbols::symbol},
-    files::{Cells, write::report::Subject},
+    board::{Shape, digits, symbols::symbol},
+    files::{
+        Cells,
+        write::{
+            drawing::{
+                Drawing,
+                pen::{Pen, Place, middle, view_box},
+            },
+            report::Subject,
+        },
+    },
 };
 
-#[derive(Default)]
+/// Room for the outer half of the board's border, in cells.
+const BORDER: f32 = 0.05;
+
+#[derive(Debug, Default)]
 pub(super) struct Picture {
     pub svg: String,
     /// The sentences that explain the board's rules.
@@ -21,32 +29,15 @@ pub(super) fn draw(subject: &Subject<'_>, solution: Cells<'_>, sets: &[u32]) -> 
     let Some(shape) = subject.shape else { return Picture::default() };
     let (side, cells) = (shape.side(), 0..shape.cells());
     let place = |cell: usize| -> Place { ((cell / side) as i32, (cell % side) as i32) };
-    let markings = subject.rules.map(Markings::of).unwrap_or_default();
-
-    let mut pen = Pen::open(side, if markings.needs_margin { 0.9 } else { 0.0 });
-    pen.0 += &(markings.shading.0 + &markings.lines.0);
-    let (edge, inner) = (side as f32, (1..side).map(|line| line as f32));
-    pen.lines("cells", inner.flat_map(|at| [[(at, 0.0), (at, edge)], [(0.0, at), (edge, at)]]));
-    match subject.rules.filter(|_| !shape.has_boxes()) {
-        Some(rules) => {
-            for region in 0..side as u8 {
-                let own = cells.clone().filter(|&cell| rules.regions()[cell] == region);
-                pen.outline("boxes", &own.map(place).collect::<Vec<_>>(), 0.0);
-            }
-        }
-        None => {
-            let lines = |step| (0..=side).step_by(step).map(|line| line as f32);
-            let across = lines(shape.box_rows()).map(|at| [(at, 0.0), (at, edge)]);
-            pen.lines(
-                "boxes",
-                across.chain(lines(shape.box_cols()).map(|at| [(0.0, at), (edge, at)])),
-            );
-        }
+    let Drawing { under, over, margin, mut legend, .. } = Drawing::of(shape, subject.rules);
+    let has_rules = subject.rules.is_some_and(|rules| rules.iter().len() > 0);
+    if has_rules {
+        legend.extend(values(subject, shape));
     }
-    pen.0 += &markings.signs.0;
 
+    let mut pen = Pen::default();
     let (clues, blanks): (Vec<_>, Vec<_>) = cells.partition(|&cell| subject.puzzle[cell] != b'.');
-    let size = if subject.symbols.numbers { 0.55 } else { 0.65 };
+    let size = if subject.symbols.numbers || has_rules { 0.55 } else { 0.65 };
     let digit = |board: Cells<'_>, cell| {
         (middle(place(cell)), subject.symbols.name(symbol(board.digit(cell))))
     };
@@ -54,9 +45,9 @@ pub(super) fn draw(subject: &Subject<'_>, solution: Cells<'_>, sets: &[u32]) -> 
     if !solution.is_empty() {
         pen.digits("filled", size, blanks.iter().map(|&cell| digit(solution, cell)));
     } else if !sets.is_empty() {
-        // Each digit has its own spot in a cell.
-        let spots = (side - 1).isqrt() + 1;
-        let spot = |nth: usize| (nth as f32 + 0.5) * 0.84 / spots as f32 - 0.42;
+        // Each digit has its own spot in a cell, clear of any signs and small print.
+        let (spots, span) = ((side - 1).isqrt() + 1, if legend.is_empty() { 0.84 } else { 0.54 });
+        let spot = |nth: usize| ((nth as f32 + 0.5) / spots as f32 - 0.5) * span;
         let marks = blanks.iter().flat_map(|&cell| {
             let (row, column) = middle(place(cell));
             digits(sets.get(cell).map_or(0, |set| set & shape.all_digits())).map(move |digit| {
@@ -67,7 +58,20 @@ pub(super) fn draw(subject: &Subject<'_>, solution: Cells<'_>, sets: &[u32]) -> 
                 )
             })
         });
-        pen.digits("filled", size * 1.25 / spots as f32, marks);
+        pen.digits("filled", size * 1.5 * span / spots as f32, marks);
     }
-    Picture { svg: pen.0 + "</svg>", legend: markings.legend }
+    let view = view_box(side, margin + BORDER);
+    let svg =
+        format!("<svg class=\"rules\" viewBox=\"{view}\">{}{}{}</svg>", under.0, over.0, pen.0);
+    Picture { svg, legend }
+}
+
+/// Rules speak of numbers, so this says which each symbol stands for, unless that is plain.
+fn values(subject: &Subject<'_>, shape: Shape) -> Option<String> {
+    let values: Vec<_> = (1..=shape.side() as u8)
+        .map(|digit| (subject.symbols.name(symbol(digit)), digit.to_string()))
+        .filter(|(name, value)| name != value)
+        .map(|(name, value)| format!("{name} is {value}"))
+        .collect();
+    if values.is_empty() { None } else { Some(format!("In the rules, {}.", values.join(", "))) }
 }

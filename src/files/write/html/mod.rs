@@ -1,8 +1,6 @@
 //! One page to print: the puzzles several to a sheet, and their solutions at the back.
 
 mod board;
-mod markings;
-mod pen;
 
 use std::borrow::Cow;
 
@@ -15,6 +13,7 @@ use crate::files::Cells;
 pub(super) const HEAD: &str = concat!(
     "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n",
     "<meta name=\"viewport\" content=\"width=device-width\">\n<title>Sudoku</title>\n<style>\n",
+    include_str!("../drawing/rules.css"),
     include_str!("page.css"),
     "</style>\n<section class=\"puzzles\">\n",
 );

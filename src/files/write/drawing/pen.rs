@@ -2,29 +2,43 @@
 
 use std::fmt::{Display, Write};
 
-/// The side of a cell, in the units of `page.css`.
+/// The side of a cell, in the units of `rules.css`.
 const CELL: f32 = 40.0;
 
 /// A place on the board: cells from its top, and from its left.
-pub(super) type Point = (f32, f32);
+pub(crate) type Point = (f32, f32);
 
 /// A cell's row and column, which may lie off the board.
-pub(super) type Place = (i32, i32);
+pub(crate) type Place = (i32, i32);
 
-pub(super) fn middle((row, column): Place) -> Point {
+pub(crate) fn middle((row, column): Place) -> Point {
     (row as f32 + 0.5, column as f32 + 0.5)
 }
 
+/// The `viewBox` of a board with `margin` cells around it.
+pub(crate) fn view_box(side: usize, margin: f32) -> String {
+    let (size, start) = scaled((0.0 - margin, side as f32 + 2.0 * margin));
+    format!("{start} {start} {size} {size}")
+}
+
+/// The point that is `length` from `from`, on the way to `to`.
+pub(super) fn towards(from: Point, to: Point, length: f32) -> Point {
+    let (down, across) = (to.0 - from.0, to.1 - from.1);
+    let share = length / down.hypot(across);
+    (from.0 + down * share, from.1 + across * share)
+}
+
+/// An arrow's head at `tip`, with arms of this length that open towards `tail`.
+pub(super) fn chevron(tip: Point, tail: Point, arms: f32) -> [Point; 3] {
+    let back = towards(tip, tail, arms * 0.75);
+    let (down, across) = ((back.1 - tip.1) * 0.8, (tip.0 - back.0) * 0.8);
+    [(back.0 + down, back.1 + across), tip, (back.0 - down, back.1 - across)]
+}
+
 #[derive(Default)]
-pub(super) struct Pen(pub String);
+pub(crate) struct Pen(pub String);
 
 impl Pen {
-    /// An `svg` element's start, for a board with `margin` cells around it.
-    pub fn open(side: usize, margin: f32) -> Self {
-        let (start, size) = (-margin * CELL - 2.0, (side as f32 + 2.0 * margin) * CELL + 4.0);
-        Self(format!("<svg viewBox=\"{start} {start} {size} {size}\">"))
-    }
-
     fn put(&mut self, text: impl Display) {
         write!(self.0, "{text}").ok();
     }
@@ -48,11 +62,23 @@ impl Pen {
         self.put(format_args!("<circle class=\"{class}\" cx=\"{x}\" cy=\"{y}\" r=\"{r}\"/>"));
     }
 
-    /// Shades a cell, short of its edges by `inset`.
-    pub fn shade(&mut self, place: Place, inset: f32) {
-        let ((row, column), reach) = (middle(place), 0.5 - inset);
+    /// A closed shape, whose corners are given from its `centre`.
+    pub fn polygon(&mut self, class: &str, centre: Point, corners: &[Point]) {
+        let closed = corners.iter().chain(corners.first());
+        self.lines(class, [closed.map(|(down, across)| (centre.0 + down, centre.1 + across))]);
+    }
+
+    /// A square whose sides are `reach` from its `centre`.
+    pub fn square(&mut self, class: &str, centre: Point, reach: f32) {
         let corners = [(-reach, -reach), (-reach, reach), (reach, reach), (reach, -reach)];
-        self.lines("shade", [corners.map(|(down, across)| (row + down, column + across))]);
+        self.polygon(class, centre, &corners);
+    }
+
+    /// Adds what was drawn for the rule at this position in the board's list.
+    pub fn group(&mut self, position: usize, drawn: &Self) {
+        if !drawn.0.is_empty() {
+            self.put(format_args!("<g data-rule=\"{position}\">{}</g>", drawn.0));
+        }
     }
 
     /// The border of some cells, inside it by `inset`.
