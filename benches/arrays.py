@@ -4,6 +4,7 @@
 
 FILE has a 9x9 board on each line, and is repeated up to COUNT boards, by default a million. The
 command reads them from a file and writes to /dev/null. Times are medians of interleaved runs.
+It also times `validate` of one board beside the same through `call`.
 """
 
 import json
@@ -20,8 +21,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 import sudokud
+from sudokud import proto
 
 RUNS = 7
+SMALL_RUNS = 5000
 MIB = 1 << 20
 
 
@@ -61,13 +64,34 @@ def compare(binary: str, address: str, lines: list[bytes], count: int) -> None:
     print(f"package {ours:.3f} s, command {theirs:.3f} s, ratio {ours / theirs:.2f}")
 
 
+def compare_one(address: str, puzzle: str) -> None:
+    with sudokud.Client(address) as client:
+        solved = client.solve(puzzle)
+        answer = solved.columns()["solution"][0]
+        board = np.array([int(cell) for cell in puzzle.replace(".", "0")]).reshape(1, 9, 9)
+
+        def call() -> None:
+            client.call(proto.ValidateRequest(board=proto.Board(cells=puzzle), answer=answer))
+
+        ways: dict[str, Callable[[], object]] = {
+            "call": call,
+            "strings": lambda: client.validate(puzzle, answer),
+            "arrays": lambda: client.validate(board, solved.solutions),
+        }
+        times = np.median([[seconds(way) for way in ways.values()] for _ in range(SMALL_RUNS)], 0)
+    for name, median in zip(ways, times, strict=True):
+        print(f"one board, {name}: {median * 1e6:.0f} us, ratio {median / times[0]:.2f}")
+
+
 def main(binary: str, file: str, count: str = "1000000") -> None:
     serve = [binary, "serve", "--listen=127.0.0.1:0", "--metrics-listen=off", "--log-format=json"]
     with subprocess.Popen(serve, stderr=subprocess.PIPE) as daemon:
         try:
             assert daemon.stderr is not None
             address = json.loads(daemon.stderr.readline())["fields"]["address"]
-            compare(binary, address, Path(file).read_bytes().split(), int(count))
+            lines = Path(file).read_bytes().split()
+            compare(binary, address, lines, int(count))
+            compare_one(address, lines[0].decode())
         finally:
             daemon.kill()
 

@@ -42,7 +42,7 @@ def run(client: sudokud.Client, puzzles: list[str]) -> None:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description="Calls a sudokud daemon.")
-    parser.add_argument("file", type=Path, help="boards of one size, one a line; # is a comment")
+    parser.add_argument("file", type=Path, help="boards, one a line; # is a comment")
     parser.add_argument("--server", default="127.0.0.1:50051", metavar="HOST:PORT")
     args = parser.parse_args()
     try:

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import threading
+import time
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -17,6 +18,8 @@ BINARY = os.environ.get("SUDOKUD_BINARY", "sudokud")
 EASY = "53..7....6..195....98....6.8...6...34..8.3..17...2...6.6....28....419..5....8..79"
 SOLUTION = "534678912672195348198342567859761423426853791713924856961537284287419635345286179"
 HARD = "8..........36......7..9.2...5...7.......457.....1...3...1....68..85...1..9....4.."
+SMALL = "1.....2..3.....4"
+SMALL_SOLUTION = "1243342143122134"
 # Backtracking on this board outlasts any test.
 STALLER = ".....5.8....6.1.43..........1.5........1.6...3.......553.....61........4........."
 
@@ -59,6 +62,21 @@ def start() -> Iterator[Start]:
 def client(start: Start) -> Iterator[sudokud.Client]:
     with sudokud.Client(start().address) as client:
         yield client
+
+
+def eventually(holds: Callable[[], object]) -> None:
+    give_up = time.monotonic() + 30
+    while not holds():
+        assert time.monotonic() < give_up
+        time.sleep(0.01)
+
+
+def command(*arguments: object, text: str = "") -> list[dict]:
+    """The records that the command writes."""
+    line = [BINARY, *map(str, arguments), "--format=jsonl"]
+    done = subprocess.run(line, input=text, capture_output=True, text=True, check=False)
+    assert done.returncode in (0, 1), done.stderr
+    return [json.loads(record) for record in done.stdout.splitlines()]
 
 
 def digits(text: str) -> NDArray[np.uint8]:

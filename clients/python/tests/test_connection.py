@@ -1,7 +1,7 @@
+import pickle
 import socket
 import subprocess
 import threading
-import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -9,17 +9,10 @@ from pathlib import Path
 import grpc
 import numpy as np
 import pytest
-from conftest import EASY, STALLER, Daemon, Start, digits, relabelled
+from conftest import EASY, STALLER, Daemon, Start, digits, eventually, relabelled
 
-from sudokud import Client, Error, proto
+from sudokud import Client, Error, _generate, _link, proto
 from sudokud._boards import Source
-
-
-def eventually(holds: Callable[[], object]) -> None:
-    give_up = time.monotonic() + 30
-    while not holds():
-        assert time.monotonic() < give_up
-        time.sleep(0.01)
 
 
 def answered(daemon: Daemon) -> int:
@@ -38,6 +31,17 @@ def break_midway(monkeypatch: pytest.MonkeyPatch, daemon: Daemon, act: Callable)
         return pack(source, start, stop)
 
     monkeypatch.setattr(Source, "pack", pausing)
+
+
+def restart_at_first_pause(monkeypatch: pytest.MonkeyPatch, start: Start, daemon: Daemon) -> None:
+    pause, once = _link.Pause, threading.Lock()
+
+    def restarting(seconds: float) -> _link.Pause:
+        if once.acquire(blocking=False):
+            start(f"--listen={daemon.address}")
+        return pause(seconds)
+
+    monkeypatch.setattr(_link, "Pause", restarting)
 
 
 @pytest.mark.parametrize("how", ["kill", "terminate"])
@@ -82,13 +86,70 @@ def test_an_address_that_never_answered_is_not_waited_for() -> None:
             client.solve(EASY)
 
 
+@pytest.mark.parametrize("count", [1, 1000])
+def test_a_daemon_that_dies_before_the_first_result_is_waited_for(
+    start: Start, monkeypatch: pytest.MonkeyPatch, count: int
+) -> None:
+    daemon, pack, once = start(), Source.pack, threading.Lock()
+
+    def killing(source: Source, start: int, stop: int) -> bytes:
+        if once.acquire(blocking=False):
+            daemon.kill()
+        return pack(source, start, stop)
+
+    monkeypatch.setattr(Source, "pack", killing)
+    restart_at_first_pause(monkeypatch, start, daemon)
+    with Client(daemon.address) as client:
+        assert set(client.solve([EASY] * count).outcome) == {"unique"}
+
+
+def test_a_stated_wait_holds_for_a_daemon_that_is_not_up_yet(
+    start: Start, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    daemon = start()
+    daemon.kill()
+    restart_at_first_pause(monkeypatch, start, daemon)
+    with Client(daemon.address, retry_for=60) as client:
+        assert client.solve(EASY).outcome[0] == "unique"
+
+
+def test_few_boards_need_no_stream(start: Start) -> None:
+    address = start("--max-streams=1").address
+    with (
+        Client(address, retry_for=0) as client,
+        ThreadPoolExecutor() as threads,
+        Client(address) as hog,
+    ):
+        threads.submit(hog.generate, 100, box=(4, 4), difficulty="expert")
+        eventually(lambda: client.status().load.open_streams)
+        assert client.solve([EASY] * 2).outcome[1] == "unique"
+        assert client.validate(EASY).valid[0]
+        assert len(client.generate(2)) == 2
+
+
+def test_generating_carries_on_with_its_seed_on_another_daemon(
+    start: Start, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    first, second, write = start(), start(), _generate._Writer.write
+
+    def killing(writer: _generate._Writer, puzzles: list) -> None:
+        first.kill()
+        write(writer, puzzles)
+
+    monkeypatch.setattr(_generate._Writer, "write", killing)
+    with Client([first.address, second.address]) as client:
+        made = client.generate(5000, side=6)
+        assert client.status().clients[0].boards in range(1, 5000)
+        assert np.array_equal(client.generate(5000, side=6, seed=made.seed).puzzles, made.puzzles)
+
+
 def test_a_full_daemon_is_asked_again(start: Start) -> None:
     address = start("--max-streams=1").address
     with Client(address, retry_for=60) as client, ThreadPoolExecutor() as threads:
         with Client(address) as hog:
-            threads.submit(hog.solve, STALLER, algorithm="backtracking", timeout_ms=60_000)
+            threads.submit(hog.solve, [STALLER] * 100, algorithm="backtracking", timeout_ms=60_000)
             eventually(lambda: client.status().load.open_streams)
-            waiting = threads.submit(client.solve, EASY)
+            waiting = threads.submit(client.solve, [EASY] * 100)
             eventually(lambda: client.status().clients[0].rejected)
         assert waiting.result().outcome[0] == "unique"
 
@@ -137,6 +198,9 @@ def test_the_token_the_name_and_the_certificates_are_sent(start: Start, tmp_path
     with Client(address, token=token.read_text(), name="notebook", **tls) as client:
         assert client.solve(EASY).outcome[0] == "unique"
         assert [(it.name, it.boards) for it in client.status().clients] == [("notebook", 1)]
+        pickled = pickle.dumps(client)
+    with pickle.loads(pickled) as copy:
+        assert copy.solve(EASY).outcome[0] == "unique"
     with Client(address, **tls) as client, pytest.raises(Error, match="needs a token"):
         client.solve(EASY)
     with pytest.raises(ValueError, match="write https://"):

@@ -65,11 +65,14 @@ def test_the_table_is_what_the_command_line_writes(start: Start) -> None:
 def test_the_manuals_examples_run(start: Start, capsys: pytest.CaptureFixture) -> None:
     manual = (Path(__file__).parents[3] / "docs/python.md").read_text(encoding="utf-8")
     program = "".join(re.findall(r"```python\n(.*?)```", manual, re.DOTALL))
-    program, clients = re.subn(r"Client\(.*?\)", f"Client({start().address!r})", program)
+    program, clients = re.subn(r'Client\(".*?"', f"Client({start().address!r}", program)
     exec(program, {})  # noqa: S102
     printed = capsys.readouterr().out
-    assert clients == 2
-    assert re.fullmatch(r"\(1000, 9, 9\) True\n.*multiple.*row \d.*", printed, re.DOTALL)
+    assert clients == 1
+    # A comment after `print` is what it prints.
+    promised = re.findall(r"^ *print\(.*\)  # (.*)", program, re.MULTILINE)
+    assert len(promised) > 5
+    assert [line for line in printed.splitlines() if line in promised] == promised
 
 
 def test_columns_of_every_width_are_decoded() -> None:
@@ -194,6 +197,9 @@ def test_answers_are_judged_and_their_mistakes_marked(client: Client) -> None:
         "complete": [True, False, False, True],
         "malformed": [False, False, True, False],
         "puzzle_outcome": ["unique", "unique", "malformed", "unique"],
+        "on_track": [True, False, False, False],
+        "right_cells": [51, 0, 0, 51],
+        "blank_cells": [51, 51, 0, 51],
         "mistake_count": [0, 1, 0, 1],
     }
     assert table.detail[2] == "in the answer, 80 cells, but a 9x9 board has 81"

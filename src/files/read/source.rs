@@ -14,7 +14,7 @@ const NOT_TEXT: &[(&[u8], &str)] = &[
     (b"%PDF", "a PDF document: save its boards as text"),
     (
         b"PAR1",
-        "a Parquet file: pipe it in as CSV, as \"Parquet and pandas\" in docs/files.md shows",
+        "a Parquet file: examples/python/dask_parquet.py solves, grades and deduplicates those",
     ),
     (b"\x28\xb5\x2f\xfd", "compressed with zstd: pipe it through zstdcat"),
     (b"\xfd7zX", "compressed with xz: pipe it through xzcat"),

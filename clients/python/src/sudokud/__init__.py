@@ -1,14 +1,27 @@
-"""Solves and validates arrays of Sudoku boards on a sudokud daemon.
+"""Solves, validates, generates and explains Sudoku boards on a sudokud daemon.
 
->>> with sudokud.Client("127.0.0.1:50051") as client:
+>>> with sudokud.local() as client:
 ...     solved = client.solve(boards)
 >>> solved.solutions[solved.outcome == "unique"]
 """
 
-from . import proto
-from ._boards import Boards, Rule
-from ._client import Client
-from ._link import Error
+from . import aio, proto
+from ._boards import Boards
+from ._client import Client, local
+from ._error import Error
+from ._generate import Generated
 from ._results import Solved, Validated
+from ._rules import Rule
 
-__all__ = ["Boards", "Client", "Error", "Rule", "Solved", "Validated", "proto"]
+__all__ = [
+    "Boards",
+    "Client",
+    "Error",
+    "Generated",
+    "Rule",
+    "Solved",
+    "Validated",
+    "aio",
+    "local",
+    "proto",
+]

@@ -1,6 +1,7 @@
-"""Packed columns of the wire, as arrays."""
+"""Packed columns and enums of the wire, as arrays and names."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -36,3 +37,34 @@ def names(enum: Any) -> NDArray[np.object_]:
     # The last entry is for the values that a later daemon adds.
     later = [known.get(number, "unknown") for number in range(1, max(known) + 2)]
     return np.array(["", *later], object)
+
+
+def name_of(known: NDArray[np.object_], number: int) -> str:
+    """One of the `names` of an enum."""
+    name: str = known[min(number, len(known) - 1)]
+    return name
+
+
+def number_of(argument: str, enum: Any, name: str) -> Any:
+    """An enum's value by its name, in which case, hyphens and underscores do not count."""
+    number = _numbers_by_name(enum).get(_bare(name))
+    if number is None:
+        raise ValueError(f"{argument}: {name!r} is not one of {', '.join(names(enum)[1:-1])}")
+    return number
+
+
+@cache
+def _numbers_by_name(enum: Any) -> dict[str, int]:
+    return {_bare(name): number for number, name in enumerate(names(enum)[1:-1], 1)}
+
+
+def _bare(name: str) -> str:
+    return name.lower().replace("-", "").replace("_", "")
+
+
+def table(columns: dict[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
+    """Marks empty columns of strings as such, since no library could tell from their entries."""
+    return {
+        name: column.astype(str) if column.dtype == object and not len(column) else column
+        for name, column in columns.items()
+    }

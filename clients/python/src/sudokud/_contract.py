@@ -29,8 +29,20 @@ def _load(*undecoded: str) -> Any:
 CONTRACT = _load()
 SERVICE = CONTRACT.services_by_name["SudokuService"]
 
+UNARY_METHODS = {
+    method.input_type.full_name: method.name
+    for method in SERVICE.methods
+    if not (method.client_streaming or method.server_streaming)
+}
+"""By the name of the request that each takes."""
+
 # NumPy reads a packed column from its bytes without a Python object for each entry.
 _COLUMNAR = _load("PackedResults", "PackedValidations")
+
+
+def response_of(method: str) -> Any:
+    """The class of a method's responses."""
+    return GetMessageClass(SERVICE.methods_by_name[method].output_type)
 
 
 def columnar_response(method: str) -> Any:

@@ -1,15 +1,23 @@
-"""Calls to daemons, which are made again when they break."""
+"""Calls to daemons, which are made again when they break.
 
+Nothing here waits. Each call is a plan: a generator that yields the steps that it needs, and is
+sent each one's result or thrown its `grpc.RpcError`. The plain client and the asyncio one differ
+only in how they take a step.
+"""
+
+import math
 import random
 import time
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeVar
+from collections.abc import Callable, Generator, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias, TypeVar
 
 import grpc
 from google.protobuf.message import Message
-from google.protobuf.message_factory import GetMessageClass
 
-from ._contract import SERVICE, columnar_response
+from . import proto
+from ._daemon import Daemon, Profile
+from ._error import Error
 
 T = TypeVar("T")
 
@@ -22,115 +30,112 @@ _MAY_PASS = {
     grpc.StatusCode.ABORTED,
 }
 
+_DEFAULT_RETRY_FOR = 10.0
 _FIRST_PAUSE = 0.05
 _LONGEST_PAUSE = 2.0
 
-_CHANNEL_OPTIONS = [
-    # A daemon that comes back is found soon, and one that vanishes is noticed.
-    ("grpc.initial_reconnect_backoff_ms", 100),
-    ("grpc.max_reconnect_backoff_ms", 1000),
-    ("grpc.keepalive_time_ms", 20_000),
-    ("grpc.http2.max_pings_without_data", 0),
-]
+
+class Deadline:
+    """The time by which a whole call must end."""
+
+    def __init__(self, seconds: float | None) -> None:
+        self._at = None if seconds is None or math.isinf(seconds) else time.monotonic() + seconds
+
+    def left(self) -> float | None:
+        return None if self._at is None else max(self._at - time.monotonic(), 0)
 
 
-class Error(Exception):
-    """A call failed, and making it again did not help or would not."""
+@dataclass(slots=True)
+class Unary:
+    """Gives the response."""
 
-    def __init__(self, message: str, code: grpc.StatusCode) -> None:
-        super().__init__(message, code)
-        self.code = code
-        """The status of the last attempt."""
-
-    def __str__(self) -> str:
-        return f"{self.args[0]} ({self.code.name})"
+    daemon: Daemon
+    method: str
+    request: Message
+    deadline: Deadline
 
 
-class Daemon:
-    """The channel to one daemon."""
+@dataclass(slots=True)
+class Together:
+    """Makes these calls at once, and gives a response or a `grpc.RpcError` for each."""
 
-    def __init__(
-        self,
-        address: str,
-        tls: grpc.ChannelCredentials | None,
-        metadata: tuple[tuple[str, str], ...],
-    ) -> None:
-        self.address = address
-        self._metadata = metadata
-        self.channel = (
-            grpc.insecure_channel(address, _CHANNEL_OPTIONS)
-            if tls is None
-            else grpc.secure_channel(address, tls, _CHANNEL_OPTIONS)
-        )
+    calls: list[Unary]
 
-    def unary(self, method: str, request: Message, deadline: float | None) -> Any:
-        response = GetMessageClass(SERVICE.methods_by_name[method].output_type)
-        call = self.channel.unary_unary(
-            f"/{SERVICE.full_name}/{method}", type(request).SerializeToString, response.FromString
-        )
-        return call(request, timeout=_left(deadline), metadata=self._metadata)
 
-    def stream(
-        self,
-        method: str,
-        requests: Iterator[bytes],
-        receive: Callable[[Any], None],
-        deadline: float | None,
-    ) -> None:
-        """Hands each response to `receive`, while a thread of grpcio's draws on `requests`."""
-        faults: list[Exception] = []
+@dataclass(slots=True)
+class Stream:
+    """Sends `requests`, and meanwhile hands each response to `receive`."""
 
-        def watched() -> Iterator[bytes]:
-            # grpcio would log an exception, and report a broken stream in its place.
-            try:
-                yield from requests
-            except Exception as fault:  # noqa: BLE001
-                faults.append(fault)
+    daemon: Daemon
+    method: str
+    requests: Iterator[Message]
+    receive: Callable[[bytes], None]
+    deadline: Deadline
+    fault: Exception | None = None
+    """What `requests` raised. grpcio would log it, and report a broken stream in its place."""
 
-        call: Any = self.channel.stream_stream(f"/{SERVICE.full_name}/{method}")
-        responses = call(watched(), timeout=_left(deadline), metadata=self._metadata)
-        decode = columnar_response(method).FromString
+    def encoded(self) -> Iterator[bytes]:
         try:
-            for response in responses:
-                receive(decode(response))
-        finally:
-            # Stops the daemon's work if the caller is interrupted.
-            responses.cancel()
-        if faults:
-            raise faults[0]
+            for request in self.requests:
+                yield request.SerializeToString()
+        except Exception as fault:  # noqa: BLE001
+            self.fault = fault
+
+
+@dataclass(slots=True)
+class Pause:
+    seconds: float
+
+
+Step: TypeAlias = Unary | Together | Stream | Pause
+Plan: TypeAlias = Generator[Step, Any, T]
 
 
 class Link:
     """Uses one daemon at a time, and moves to the next when a call fails."""
 
-    def __init__(self, daemons: Sequence[Daemon], retry_for: float) -> None:
+    def __init__(self, daemons: Sequence[Daemon], retry_for: float | None) -> None:
         self.daemons = daemons
-        self._retry_for = retry_for
+        self._stated_retry_for = retry_for
+        self._retry_for = _DEFAULT_RETRY_FOR if retry_for is None else retry_for
         self._current = 0
-        self._has_answered = False
+        # An address that has never answered is more likely wrong than restarting, so it is waited
+        # for only on request, and never without end.
+        self._is_worth_waiting = retry_for is not None and math.isfinite(retry_for)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # The bytes do not depend on the calls so far, because `datasets` keys its cache by them.
+        return Link, (self.daemons, self._stated_retry_for)
 
     def persist(
         self,
-        attempt: Callable[[Daemon], T],
-        deadline: float | None,
+        attempt: Callable[[Daemon, Profile], Plan[T]],
+        deadline: Deadline,
         progress: Callable[[], int] = lambda: 0,
-    ) -> T:
+    ) -> Plan[T]:
         """Repeats `attempt` until it succeeds, or `progress` has stood still for too long."""
         failures, since, reached = 0, 0.0, progress()
         while True:
             current = self._current
             daemon = self.daemons[current]
             try:
-                result = attempt(daemon)
-                self._has_answered = True
-                return result
+                profile = daemon.profile
+                if profile is None:
+                    status = yield Unary(daemon, "GetStatus", proto.GetStatusRequest(), deadline)
+                    profile = daemon.profile = Profile(daemon.address, status)
+                    self._is_worth_waiting = True
+                return (yield from attempt(daemon, profile))
             except grpc.RpcError as failure:
                 error = Error(f"{daemon.address}: {failure.details()}", failure.code())
                 advised = _advised_pause(failure)
+            except Error:
+                daemon.profile = None
+                raise
+            daemon.profile = None
             if advised is None and error.code not in _MAY_PASS:
                 raise error
-            if progress() > reached or advised is not None:
-                self._has_answered = True
+            if advised is not None:
+                self._is_worth_waiting = True
             if failures == 0 or progress() > reached:
                 failures, since, reached = 0, time.monotonic(), progress()
             failures += 1
@@ -138,21 +143,21 @@ class Link:
             rounds, untried = divmod(failures, len(self.daemons))
             if untried:
                 continue
-            # Addresses that have never answered are more likely wrong than restarting.
-            if not self._has_answered or time.monotonic() - since >= self._retry_for:
+            if not self._is_worth_waiting or time.monotonic() - since >= self._retry_for:
                 raise error
             pause = min(_FIRST_PAUSE * 2 ** min(rounds, 8), _LONGEST_PAUSE)
             pause = max(pause * random.uniform(0.5, 1), advised or 0)
-            left = _left(deadline)
-            time.sleep(pause if left is None else min(pause, left))
+            left = deadline.left()
+            yield Pause(pause if left is None else min(pause, left))
 
 
-def _left(deadline: float | None) -> float | None:
-    return None if deadline is None else max(deadline - time.monotonic(), 0)
+def is_too_large(failure: grpc.RpcError) -> bool:
+    """Whether a request was refused for its size, and not because the daemon is full."""
+    return failure.code() == grpc.StatusCode.RESOURCE_EXHAUSTED and _advised_pause(failure) is None
 
 
 def _advised_pause(failure: grpc.RpcError) -> float | None:
     """The seconds that a full daemon asks its caller to wait."""
     trailers: Any = failure.trailing_metadata() or ()
-    milliseconds = dict(trailers).get("grpc-retry-pushback-ms", "")
+    milliseconds = dict(tuple(trailers)).get("grpc-retry-pushback-ms", "")
     return int(milliseconds) / 1000 if milliseconds.isdecimal() else None

@@ -150,7 +150,7 @@ fn what_is_not_read_is_named() {
         ("3x3:5_3b7d6b1_9_5d9_8d6a8c6c3_4b8a3b1_7c2c6a6d2_8d4_1_9b5d8b7_9".into(), "Solo"),
         (format!("play?bd=S9B{}", "2m".repeat(81)), "S9B"),
         (chat, "chat"),
-        ("PAR1\x15\x04".into(), "Parquet and pandas"),
+        ("PAR1\x15\x04".into(), "dask_parquet.py"),
         (PUZZLE.chars().chain(['\n']).flat_map(|c| [c, '\0']).collect(), "converting to UTF-8"),
     ] {
         let found = boards(&text);
