@@ -1,66 +1,13 @@
-// The console in headless Chromium. CHROMIUM names the browser, if it is not on the PATH.
+// The Board view's questions and answers, and the token.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { after, test } from "node:test";
+import { test } from "node:test";
 
-import { chromium } from "playwright-core";
-
-import { BINARY, EASY, SOLUTION, start, temporary } from "./daemon.js";
-
-const onPath = () => execFileSync("sh", ["-c", "command -v chromium"]).toString().trim();
-const browser = await chromium.launch({ executablePath: process.env.CHROMIUM ?? onPath() });
-after(() => browser.close());
-
-const WIDTHS = { desktop: 1100, phone: 360 };
-
-/** Opens the console. The test fails if a script does, or if anything comes from elsewhere. */
-async function open(t, daemon, width = WIDTHS.desktop) {
-  const permissions = ["clipboard-read", "clipboard-write"];
-  const page = await browser.newPage({ viewport: { width, height: 740 }, permissions });
-  const faults = [];
-  page.on("pageerror", (error) => faults.push(error));
-  page.on("console", (line) => /Security Policy|Trusted/.test(line.text()) && faults.push(line));
-  page.on("request", (request) => request.url().startsWith(daemon.url) || faults.push(request));
-  t.after(async () => {
-    await page.close();
-    assert.deepEqual(faults, []);
-  });
-  await page.goto(daemon.url);
-  return page;
-}
-
-const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
-const write = (page, text) => page.getByLabel("The board as text").fill(text);
-const shows = (page, selector, hasText) => page.locator(selector, { hasText }).first().waitFor();
-const says = (page, text) => shows(page, "#report", text);
-
-/** The symbols on the grid. */
-const cells = (page) =>
-  page.$$eval(".cell input", (inputs) => inputs.map((input) => input.value || ".").join(""));
-
-/** The positions of the cells that match a selector. */
-const where = (page, selector) =>
-  page.$$eval(
-    ".cell",
-    (all, wanted) => all.flatMap((cell, at) => (cell.matches(wanted) ? [at] : [])),
-    selector,
-  );
-
-async function call(daemon, method, request, headers = {}) {
-  const response = await fetch(`${daemon.url}/sudoku.v1.SudokuService/${method}`, {
-    method: "POST",
-    headers: { "content-type": "application/json", ...headers },
-    body: JSON.stringify(request),
-  });
-  return response.json();
-}
-
-async function assertFits(page) {
-  assert(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
-}
+import { WIDTHS, assertFits, browser, call, cells, hold, open, press } from "./browser.js";
+import { says, shows, where, write } from "./browser.js";
+import { EASY, SOLUTION, start, temporary } from "./daemon.js";
 
 for (const [screen, width] of Object.entries(WIDTHS)) {
   test(`on a ${screen}, a pasted board is solved, with its statistics`, async (t) => {
@@ -79,29 +26,6 @@ for (const [screen, width] of Object.entries(WIDTHS)) {
     await write(page, ".".repeat(625));
     await says(page, "0 of 625 cells");
     await assertFits(page);
-  });
-
-  test(`on a ${screen}, the live view plots a job, and a name stays text`, async (t) => {
-    const daemon = await start(t, "--workers=2");
-    const page = await open(t, daemon, width);
-    await page.getByRole("link", { name: "Live" }).click();
-    await shows(page, "#workers-now", "0.0 of 2 busy");
-    const name = `<img src=x onerror=alert(1)>${"W".repeat(90)}`;
-    const solve = ["solve", `--server=http://${daemon.address}`, `--client=${name}`];
-    execFileSync(BINARY, solve, { input: `${EASY}\n`.repeat(2000), stdio: "pipe" });
-
-    await shows(page, "#clients tr", `${name}2,000`);
-    await shows(page, "#recursions", "up to 12,000");
-    assert.equal(await page.locator("img").count(), 0);
-    for (const chart of ["throughput", "workers", "clients"]) {
-      const heights = await page.$$eval(`#${chart}-chart polyline`, (lines) =>
-        lines.flatMap((line) => [...line.points].map((point) => -point.y)),
-      );
-      assert(Math.max(...heights) > 0 && Math.max(...heights) <= 1, `${chart}: ${heights}`);
-    }
-    await assertFits(page);
-    daemon.stop();
-    await shows(page, "#error", "cannot be reached");
   });
 }
 
@@ -136,54 +60,133 @@ test("a generated board has the size and the difficulty that were chosen", async
   assert.match(await cells(page), /^[1-6]{36}$/);
 });
 
-test("true candidates are those of some solution", async (t) => {
+test("every choice that Generate offers gives a puzzle", async (t) => {
+  const page = await open(t, await start(t));
+  const offered = (id) => page.locator(`#${id} option:enabled`).allTextContents();
+  await page.getByLabel("Size").selectOption("25x25");
+  assert(await page.getByRole("button", { name: "Generate" }).isDisabled());
+  await page.getByLabel("Size").selectOption("7x7");
+  assert.deepEqual(await offered("style"), ["Jigsaw"]);
+
+  // These are the sizes at which some difficulties are rare.
+  const choices = {
+    "4x4": ["Classic", "Killer", "Jigsaw"],
+    "12x12": ["Classic"],
+    "16x16": ["Classic"],
+  };
+  for (const [size, styles] of Object.entries(choices)) {
+    await page.getByLabel("Size").selectOption(size);
+    for (const style of styles) {
+      await page.getByLabel("Style").selectOption(style);
+      for (const difficulty of await offered("difficulty")) {
+        await page.getByLabel("Difficulty").selectOption(difficulty);
+        await press(page, "Generate");
+        await says(page, /A new puzzle|No answer/);
+        assert.equal(await page.locator("#error").textContent(), "", `${size} ${style}`);
+      }
+    }
+  }
+});
+
+test("the cells that differ between solutions stand out, with their candidates", async (t) => {
   const page = await open(t, await start(t));
   // The 1 and the 3 of this rectangle may swap, and the first cell can only be 5.
   const rectangle = [32, 35, 41, 44];
   const blanked = SOLUTION.replace(/./g, (it, at) => ([0, ...rectangle].includes(at) ? "." : it));
   await write(page, blanked);
   await press(page, "Candidates");
-  await says(page, "true candidates:");
+  await says(page, "4 cells differ");
   const marks = await page.locator(".marks").allTextContents();
   const expected = marks.map((_, at) => (rectangle.includes(at) ? "13" : ""));
-  assert.deepEqual(marks, expected.with(0, "5"));
+  assert.deepEqual(marks, expected);
+  assert.deepEqual([await where(page, ".loose"), await where(page, ".found")], [rectangle, [0]]);
+  assert.equal((await cells(page))[0], "5");
+  await shows(page, "#key", "Differs between solutions");
 });
 
-const cellsOf = (candidates = []) => [...new Set(candidates.map(({ cell = 0 }) => cell))];
-const rising = (numbers) => numbers.toSorted((one, other) => one - other);
+test("text that is no board gets no board's answer", async (t) => {
+  const page = await open(t, await start(t));
+  const assertRefused = async () => {
+    await write(page, EASY.slice(1));
+    await says(page, "not a board");
+    await press(page, "Solve");
+    await says(page, "not a board");
+    await shows(page, "#error", "80 cells, but a 9x9 board has 81");
+    assert.equal(await cells(page), ".".repeat(81));
+    assert(await page.getByRole("button", { name: "Copy solution" }).isHidden());
+  };
+  await assertRefused();
+  await write(page, EASY);
+  await press(page, "Solve");
+  await says(page, "One solution");
+  await assertRefused();
+});
 
-test("an explanation is stepped through with its cells highlighted", async (t) => {
+test("an edit takes the verdict away before the daemon answers", async (t) => {
+  const page = await open(t, await start(t));
+  await write(page, EASY);
+  await press(page, "Solve");
+  await says(page, "One solution");
+  const release = await hold(page, "Validate");
+  await page.getByLabel("Row 1, column 3").press("5");
+  assert.equal((await page.locator("#report").textContent()).trim(), "Checking…");
+  assert.equal(await cells(page), `535${EASY.slice(3)}`);
+  release();
+  await says(page, "The clues conflict");
+});
+
+test("Solve answers for text that is still being read", async (t) => {
+  const page = await open(t, await start(t));
+  const release = await hold(page, "Parse");
+  await write(page, EASY);
+  await press(page, "Solve");
+  release();
+  await says(page, "One solution");
+  assert.equal(await cells(page), SOLUTION);
+});
+
+test("Stop ends the call, and keeps the board", async (t) => {
+  const page = await open(t, await start(t));
+  await write(page, EASY);
+  await says(page, "No conflicts");
+  await hold(page, "Solve");
+  await Promise.all([page.waitForRequest("**/Solve"), press(page, "Solve")]);
+  await Promise.all([page.waitForEvent("requestfailed"), press(page, "Stop")]);
+  await says(page, "Stopped");
+  assert.equal(await cells(page), EASY);
+  assert(await page.getByRole("button", { name: "Stop" }).isDisabled());
+});
+
+test("the solution is copied", async (t) => {
+  const page = await open(t, await start(t));
+  await write(page, EASY);
+  await press(page, "Solve");
+  await press(page, "Copy solution");
+  await shows(page, "#copied", "Copied");
+  assert.equal(await page.evaluate(() => navigator.clipboard.readText()), SOLUTION);
+});
+
+test("errors are in a person's words, and a board's text stays text", async (t) => {
   const daemon = await start(t);
   const page = await open(t, daemon);
-  const made = execFileSync(BINARY, ["generate", "--difficulty=hard", "--seed=1"], {
-    stdio: "pipe",
-  });
-  const board = { cells: made.toString().slice(0, 81) };
-  const { steps, cells: solution } = await call(daemon, "Explain", { board });
-  const assertAt = async (at) => {
-    await says(page, `Step ${at + 1} of ${steps.length}`);
-    await says(page, steps[at].sentence);
-    assert.deepEqual(await where(page, ".reason"), rising(steps[at].cells));
-    assert.deepEqual(await where(page, ".placed"), cellsOf(steps[at].placements));
-    assert.deepEqual(await where(page, ":has(s:not(:empty))"), rising(cellsOf(steps[at].removals)));
-  };
+  await write(page, "<i>x</i>");
+  await shows(page, "#error", "<i>x</i>");
+  assert.equal(await page.locator("i").count(), 0);
 
-  await write(page, board.cells);
+  await write(page, EASY);
+  await says(page, "No conflicts");
+  const postData = JSON.stringify({ board: { cells: EASY.slice(1) } });
+  await page.route("**/Solve", (route) => route.fallback({ postData }));
+  await press(page, "Solve");
+  await shows(page, "#error", /^80 cells, but/);
+
+  await press(page, "Clear");
   await press(page, "Explain");
-  const removing = steps.findIndex((step) => step.removals);
-  assert(removing > 0);
-  for (let at = 0; at <= removing; at += 1) {
-    await assertAt(at);
-    await page.keyboard.press("Enter");
-  }
-  await press(page, "Back");
-  await assertAt(removing);
-  await page.getByRole("slider").press("End");
-  await says(page, "No more steps");
-  assert.equal(await cells(page), solution);
+  await says(page, /No steps.*solution/s);
+  assert.equal(await page.locator("#error").textContent(), "");
 });
 
-test("a token is asked for until it is right", async (t) => {
+test("a token is asked for until it is right, even after Cancel", async (t) => {
   const page = await open(t, await start(t, `--token-file=${temporary(t, "sesame")}`));
   const offer = async (token) => {
     await page.getByRole("dialog").waitFor();
@@ -194,25 +197,12 @@ test("a token is asked for until it is right", async (t) => {
   await page.keyboard.press("Escape");
   await shows(page, "#error", "needs a token");
   await press(page, "Token");
+  await offer("oats");
+  await shows(page, "dialog[open]", "refused that token");
   await offer("sesame");
+  await shows(page, "#version", "Version");
   await press(page, "Generate");
   await says(page, "A new puzzle");
-});
-
-test("errors are shown in words, and a board's text stays text", async (t) => {
-  const page = await open(t, await start(t));
-  await write(page, EASY.slice(1));
-  await shows(page, "#error", "80 cells");
-  await write(page, `<i>${EASY.slice(3)}`);
-  await shows(page, "#error", /'<'.*row 1, column 1|row 1, column 1.*'<'/);
-  assert.equal(await page.locator("i").count(), 0);
-  await page.getByLabel("Size").selectOption("4x4");
-  await page.getByLabel("Difficulty").selectOption("Expert");
-  await press(page, "Generate");
-  await shows(page, "#error", /expert/i);
-  await press(page, "Explain");
-  await says(page, /No steps.*solution/s);
-  assert.equal(await page.locator("#error").textContent(), "");
 });
 
 test("a browser lets a page of another origin call only if it is listed", async (t) => {

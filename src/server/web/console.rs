@@ -14,15 +14,21 @@ const FILES: &[(&str, &str, &str)] = &[
     ("/", "text/html; charset=utf-8", include_str!("console/index.html")),
     ("/style.css", "text/css; charset=utf-8", include_str!("console/style.css")),
     ("/icon.svg", "image/svg+xml", include_str!("console/icon.svg")),
+    ("/answers.js", SCRIPT, include_str!("console/answers.js")),
     ("/api.js", SCRIPT, include_str!("console/api.js")),
     ("/board.js", SCRIPT, include_str!("console/board.js")),
+    ("/chain.js", SCRIPT, include_str!("console/chain.js")),
     ("/charts.js", SCRIPT, include_str!("console/charts.js")),
     ("/dom.js", SCRIPT, include_str!("console/dom.js")),
+    ("/drafts.js", SCRIPT, include_str!("console/drafts.js")),
+    ("/generate.js", SCRIPT, include_str!("console/generate.js")),
     ("/grid.js", SCRIPT, include_str!("console/grid.js")),
+    ("/key.js", SCRIPT, include_str!("console/key.js")),
     ("/lesson.js", SCRIPT, include_str!("console/lesson.js")),
     ("/live.js", SCRIPT, include_str!("console/live.js")),
     ("/main.js", SCRIPT, include_str!("console/main.js")),
     ("/puzzle.js", SCRIPT, include_str!("console/puzzle.js")),
+    ("/rules.js", SCRIPT, include_str!("console/rules.js")),
 ];
 
 /// The styles of what `draw` answers.

@@ -6,32 +6,43 @@
 import { clearError, fill, find, onClick, sentence } from "./dom.js";
 
 /**
- * @typedef {{cells?: number[]}} Conflict
+ * @typedef {{kind: string, cells?: number[], value?: number, digits?: number[]}} Rule
+ * @typedef {{cells: string, boxRows?: number, boxCols?: number, id?: string,
+ *   candidates?: number[], regions?: number[], rules?: Rule[]}} Board
+ * @typedef {{conflicts?: {cells?: number[]}[], brokenRules?: number[], detail?: string}} Faults
  * @typedef {{recursionCount?: string, guessCount?: string, backtrackCount?: string,
  *   maxDepth?: number, clueCount?: number, solveNanos?: string, search?: string}} Stats
- * @typedef {{outcome: string, solution?: string, detail?: string, conflicts?: Conflict[],
- *   difficulty?: string, stats?: Stats, trueCandidates?: number[]}} SolveResult
+ * @typedef {Faults & {outcome: string, solution?: string, difficulty?: string, stats?: Stats,
+ *   trueCandidates?: number[]}} SolveResult
  * @typedef {{cell?: number, symbol: string}} Candidate
+ * @typedef {{candidate: Candidate, holds?: boolean, reason: string, premises?: number[],
+ *   unit?: string, step?: Step}} Link
  * @typedef {{technique: string, sentence: string, cells?: number[], placements?: Candidate[],
- *   removals?: Candidate[]}} Step
+ *   removals?: Candidate[], branches?: {links: Link[]}[]}} Step
  * @typedef {{steps?: Step[], detail?: string, difficulty?: string}} Explanation
- * @typedef {{name: string, boards?: string, openStreams?: number, rejected?: string}} Client
+ * @typedef {{name: string, boards?: string, busySeconds?: number, openStreams?: number,
+ *   rejected?: string}} Client
  * @typedef {{version: string, workers: number, instructionSet: string, uptimeSeconds: number,
- *   load: {busySeconds?: number, queuedTasks?: string}, totals?: {boards?: string}[],
- *   validations?: Record<string, string>, clients?: Client[],
+ *   load: {busySeconds?: number, queuedTasks?: string},
+ *   totals?: {outcome: string, boards?: string}[], validations?: Record<string, string>,
+ *   clients?: Client[], operations?: {operation: string, seconds?: number}[],
  *   recursions?: {upperBound?: string, boards?: string}[]}} Status
  * @typedef {{
  *   Solve: {result: SolveResult},
- *   Validate: {complete?: boolean, detail?: string, conflicts?: Conflict[]},
+ *   Validate: Faults & {valid?: boolean, complete?: boolean},
  *   Explain: Explanation,
  *   GetStatus: Status,
- *   Generate: {seed?: string, puzzles: {board: {cells: string}}[]},
+ *   GenerateMany: {seed?: string, puzzles: {board: Board}[]},
+ *   Parse: {texts: {boards?: Board[], problems?: string[]}[]},
  * }} Responses
+ * @typedef {{under: string, over: string, margin: number, legend: string[]}} Drawing
  * @typedef {{code?: string, message?: string}} Failure
  */
 
-const PREFIX_BYTES = 5;
-const END_OF_STREAM = 2;
+/** The request's field, with which the daemon starts a complaint: "board.cells: ". */
+const FIELD = /^[a-z_]+(\.[a-z_]+|\[\d+\])+: /;
+
+const JSON_TYPE = "application/json";
 
 const dialog = find("token-dialog", HTMLDialogElement);
 const field = find("token", HTMLInputElement);
@@ -44,7 +55,7 @@ class Refusal extends Error {
   /** @param {Failure} failure */
   constructor({ code, message = "the call failed" }) {
     const advice = "This daemon needs a token: enter it with the Token button.";
-    super(code === "unauthenticated" ? advice : sentence(`the daemon says: ${message}`));
+    super(code === "unauthenticated" ? advice : sentence(message.replace(FIELD, "")));
     this.code = code;
   }
 }
@@ -58,66 +69,42 @@ class Refusal extends Error {
  * @returns {Promise<Responses[M]>}
  */
 export function call(method, request, signal) {
-  return withToken(async () => {
-    const body = await post(method, "application/json", JSON.stringify(request), signal);
-    return parse(body);
-  });
+  return withToken(() => post(`sudoku.v1.SudokuService/${method}`, request, signal));
 }
 
 /**
- * Makes a call that answers with a short stream.
- * @template {keyof Responses} M
- * @param {M} method
- * @param {object} request
+ * Has the daemon draw a board's regions and rules, as it does for print.
+ * @param {Board} board
  * @param {AbortSignal} signal
- * @returns {Promise<Responses[M][]>}
+ * @returns {Promise<Drawing>}
  */
-export function stream(method, request, signal) {
-  const text = new TextEncoder().encode(JSON.stringify(request));
-  const prefix = new DataView(new ArrayBuffer(PREFIX_BYTES));
-  prefix.setUint32(1, text.length);
-  return withToken(async () => {
-    const body = await post(method, "application/connect+json", new Blob([prefix, text]), signal);
-    const view = new DataView(body);
-    const responses = [];
-    for (let at = 0; at + PREFIX_BYTES <= body.byteLength; ) {
-      const end = at + PREFIX_BYTES + view.getUint32(at + 1);
-      const message = parse(body.slice(at + PREFIX_BYTES, end));
-      if (view.getUint8(at) === END_OF_STREAM) {
-        if (message.error) throw new Refusal(message.error);
-        return responses;
-      }
-      responses.push(message);
-      at = end;
-    }
-    throw new Error("The daemon's answer was cut short.");
-  });
+export function draw(board, signal) {
+  return withToken(() => post("console/draw", board, signal));
 }
 
 /**
- * @param {string} method
- * @param {string} type
- * @param {BodyInit} request
+ * @param {string} path
+ * @param {object} request
  * @param {AbortSignal} [signal]
  */
-async function post(method, type, request, signal) {
-  const headers = { "content-type": type, ...(token && { authorization: `Bearer ${token}` }) };
-  const options = { method: "POST", headers, body: request, signal };
+async function post(path, request, signal) {
+  const headers = { "content-type": JSON_TYPE, ...(token && { authorization: `Bearer ${token}` }) };
   let response, body;
   try {
-    response = await fetch(`sudoku.v1.SudokuService/${method}`, options);
-    body = await response.arrayBuffer();
+    response = await fetch(path, {
+      method: "POST",
+      headers,
+      body: JSON.stringify(request),
+      signal,
+    });
+    body = await response.text();
   } catch (cause) {
     throw new Error("The daemon cannot be reached. Is it running?", { cause });
   }
-  if (response.ok) return body;
-  if (response.headers.get("content-type") === "application/json") throw new Refusal(parse(body));
+  signal?.throwIfAborted();
+  if (response.ok) return JSON.parse(body);
+  if (response.headers.get("content-type") === JSON_TYPE) throw new Refusal(JSON.parse(body));
   throw new Error(`The call failed with HTTP status ${response.status}.`);
-}
-
-/** @param {ArrayBuffer} bytes */
-function parse(bytes) {
-  return JSON.parse(new TextDecoder().decode(bytes));
 }
 
 /**
@@ -132,7 +119,8 @@ async function withToken(attempt) {
     return await attempt();
   } catch (error) {
     if (!(error instanceof Refusal && error.code === "unauthenticated")) throw error;
-    if (token === tried && !isDeclined) await ask(tried && "The daemon refused that token.");
+    if (token === tried && !isDeclined)
+      await askForToken(tried && "The daemon refused that token.");
     if (isDeclined) throw error;
     return withToken(attempt);
   }
@@ -142,7 +130,7 @@ async function withToken(attempt) {
  * Resolves when the dialog closes.
  * @param {string} note
  */
-function ask(note) {
+export function askForToken(note) {
   find("change-token", HTMLButtonElement).hidden = false;
   if (!dialog.open) {
     fill("token-note", note);
@@ -162,4 +150,3 @@ dialog.addEventListener("close", () => {
   isDeclined = dialog.returnValue !== "given";
 });
 onClick("token-cancel", () => dialog.close());
-onClick("change-token", () => ask(""));

@@ -1,8 +1,6 @@
 // Lines over time, and bars. The labels are outside the drawings, so they read at any width.
 
-import { fill, make, whole } from "./dom.js";
-
-const SVG = "http://www.w3.org/2000/svg";
+import { fill, make, makeSvg } from "./dom.js";
 
 /** The time that a chart's width stands for. */
 export const SPAN_SECONDS = 60;
@@ -16,30 +14,26 @@ const compact = new Intl.NumberFormat("en", { notation: "compact" }).format;
  * @param {number} [top] The top of the scale, if the values should not set it.
  */
 export function plotLines(id, ages, series, top = roundUp(Math.max(1, ...series.flat()))) {
-  const drawing = document.createElementNS(SVG, "svg");
-  drawing.setAttribute("viewBox", `${-SPAN_SECONDS} -1 ${SPAN_SECONDS} 1`);
-  drawing.setAttribute("preserveAspectRatio", "none");
-  drawing.ariaHidden = "true";
-  series.forEach((values, index) => {
-    const line = document.createElementNS(SVG, "polyline");
+  const lines = series.map((values, index) => {
     const points = values.map((value, at) => `${-ages[at]},${-Math.min(value / top, 1)}`);
-    line.setAttribute("points", points.join(" "));
-    line.classList.add(`series-${index}`);
-    drawing.append(line);
+    return makeSvg("polyline", { points: points.join(" "), class: `series-${index}` });
   });
+  const viewBox = `${-SPAN_SECONDS} -1 ${SPAN_SECONDS} 1`;
+  const drawing = makeSvg("svg", { viewBox, preserveAspectRatio: "none" }, ...lines);
+  drawing.ariaHidden = "true";
   fill(id, axis(compact(top), "0"), drawing, axis(`${SPAN_SECONDS} s ago`, "now"));
 }
 
 /**
  * @param {string} id
- * @param {{label: string, count: number}[]} bars
+ * @param {{label: string, count: number, text: string}[]} bars
  */
 export function plotBars(id, bars) {
   const most = Math.max(...bars.map(({ count }) => count));
-  const rows = bars.flatMap(({ label, count }) => {
+  const rows = bars.flatMap(({ label, count, text }) => {
     const bar = make("div", { className: "bar" });
     bar.style.width = count ? `max(1px, ${(100 * count) / most}%)` : "0";
-    return [make("span", { className: "quiet" }, label), bar, make("span", {}, whole(count))];
+    return [make("span", { className: "quiet" }, label), bar, make("span", {}, text)];
   });
   fill(id, ...rows);
 }

@@ -26,6 +26,18 @@ export function make(tag, properties, ...children) {
 }
 
 /**
+ * @param {keyof SVGElementTagNameMap} tag
+ * @param {Record<string, string | number>} attributes
+ * @param {...(Node | string)} children
+ */
+export function makeSvg(tag, attributes, ...children) {
+  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, String(value));
+  made.append(...children);
+  return made;
+}
+
+/**
  * @param {string} id
  * @param {...(Node | string)} children
  */
@@ -63,11 +75,20 @@ export function report(headline, detail = "", figures = {}) {
     value ? [make("div", {}, make("dt", {}, name), make("dd", {}, value))] : [],
   );
   fill("statistics", ...pairs);
+  find("reading", HTMLElement).scrollTop = 0;
 }
 
-/** @param {string} text */
+/**
+ * A sentence of the daemon's, with a person's words in place of the names of fields.
+ * @param {string} text
+ */
 export function sentence(text) {
-  return text.charAt(0).toUpperCase() + text.slice(1) + (text.endsWith(".") ? "" : ".");
+  const plain = text
+    .replace(/timeout_ms \((\d+)\)/g, (_, ms) => `the time limit of ${ms / 1000} s`)
+    .replace(/rules\[(\d+)\]/g, (_, index) => `rule ${Number(index) + 1}`);
+  const startsWithCell = /^r\d+c\d/.test(plain);
+  const first = startsWithCell ? plain.charAt(0) : plain.charAt(0).toUpperCase();
+  return first + plain.slice(1) + (/[.?]$/.test(plain) ? "" : ".");
 }
 
 /**

@@ -1,30 +1,39 @@
 // Stepping through an explanation.
 
-import { BLANK, bit, sees, shapeOf } from "./board.js";
+import { BLANK, bit, everySymbol, unitsOf } from "./board.js";
+import { conclusionOf, showChain } from "./chain.js";
 import { find, onClick, report, words } from "./dom.js";
 
-/** @import { Candidate, Explanation } from "./api.js" */
+/** @import { Board, Candidate, Explanation, Step } from "./api.js" */
 /** @import { Grid, Overlay } from "./grid.js" */
 
 const stepper = find("stepper", HTMLElement);
 const slider = find("step", HTMLInputElement);
+const chain = find("chain", HTMLElement);
 
 /** Draws the step that the slider is at. */
 let show = () => {};
 
 /**
  * @param {Grid} grid
- * @param {string} clues
+ * @param {Board} board
  * @param {Explanation} explanation
  */
-export function startLesson(grid, clues, { steps = [], detail, difficulty }) {
-  const overlays = replay(clues, steps);
+export function startLesson(grid, board, { steps = [], detail, difficulty }) {
+  const overlays = replay(board, steps);
   show = () => {
     const at = slider.valueAsNumber;
     const step = steps[at];
-    grid.show(clues, overlays[at]);
-    if (step) report(`Step ${at + 1} of ${steps.length}: ${words(step.technique)}`, step.sentence);
-    else report(at ? "No more steps" : "No steps", detail, { Difficulty: words(difficulty) });
+    chain.hidden = !step?.branches;
+    grid.show(board, overlays[at]);
+    if (!step) {
+      return report(at ? "No more steps" : "No steps", detail, { Difficulty: words(difficulty) });
+    }
+    if (step.branches) showChain(grid, board, step, overlays[at]);
+    const headline = `Step ${at + 1} of ${steps.length}: ${words(step.technique)}`;
+    report(headline, step.branches ? conclusionOf(board, step) : step.sentence);
+    const { placements = [], removals = [], cells = [] } = step;
+    grid.reveal([...cellsOf(placements), ...cellsOf(removals), ...cells]);
   };
   slider.max = String(steps.length);
   slider.value = "0";
@@ -34,35 +43,51 @@ export function startLesson(grid, clues, { steps = [], detail, difficulty }) {
 }
 
 export function endLesson() {
-  stepper.hidden = true;
+  stepper.hidden = chain.hidden = true;
+}
+
+/** @param {Candidate[]} candidates */
+function cellsOf(candidates) {
+  return candidates.map(({ cell = 0 }) => cell);
 }
 
 /**
  * The board at each step, and after the last.
- * @param {string} clues
- * @param {Required<Explanation>["steps"]} steps
+ * @param {Board} board
+ * @param {Step[]} steps
  * @returns {Overlay[]}
  */
-function replay(clues, steps) {
-  const shape = shapeOf(Math.sqrt(clues.length));
-  const cells = clues.split("");
-  let marks = cells.map(() => 2 ** shape.side - 1);
+function replay(board, steps) {
+  if (steps.length === 0) return [{}];
+  const cells = board.cells.split("");
+  const units = cells.map((_, cell) => unitsOf(board, cell));
+  let marks = board.candidates ?? cells.map(() => everySymbol(board));
   /** @type {(placed: Candidate) => void} */
   const place = ({ cell = 0, symbol }) => {
+    const { row, column, box } = units[cell];
     cells[cell] = symbol;
-    marks = marks.map((set, other) => (sees(shape, cell, other) ? set & ~bit(symbol) : set));
+    marks = units.map((other, at) => {
+      const isSeen = other.row === row || other.column === column || other.box === box;
+      return isSeen ? marks[at] & ~bit(symbol) : marks[at];
+    });
   };
   cells.forEach((symbol, cell) => symbol !== BLANK && place({ cell, symbol }));
 
-  const overlays = steps.map(({ cells: reason = [], placements = [], removals = [] }) => {
-    const [before, removed] = [marks, cells.map(() => 0)];
+  const overlays = steps.map(({ cells: reason = [], placements = [], removals = [], branches }) => {
+    const before = { cells: cells.join(""), marks };
+    const removed = cells.map(() => 0);
     for (const { cell = 0, symbol } of removals) removed[cell] |= bit(symbol);
     marks = marks.map((set, cell) => set & ~removed[cell]);
     placements.forEach(place);
-    const placed = placements.map(({ cell = 0 }) => cell);
-    return { cells: cells.join(""), marks: before, removed, highlights: { reason, placed } };
+    return {
+      // A chain's arrows need the candidates of the cell that it fills.
+      cells: branches ? before.cells : cells.join(""),
+      marks: before.marks,
+      removed,
+      highlights: { reason, placed: cellsOf(placements) },
+    };
   });
-  return [...overlays, { cells: cells.join(""), marks: steps.length ? marks : [] }];
+  return [...overlays, { cells: cells.join(""), marks }];
 }
 
 /** @param {number} steps */

@@ -1,9 +1,9 @@
 // Starts the console, and shows the view that the address names.
 
-import { call } from "./api.js";
-import { clearError, fill, find, showError } from "./dom.js";
+import { askForToken, call } from "./api.js";
+import { clearError, fill, find, onClick, showError } from "./dom.js";
 import { watch } from "./live.js";
-import { startPuzzle } from "./puzzle.js";
+import { check, startPuzzle } from "./puzzle.js";
 
 let watching = new AbortController();
 
@@ -17,14 +17,17 @@ function showView() {
   clearError();
   watching.abort();
   watching = new AbortController();
-  if (isLive) void watch(watching.signal);
+  if (isLive) watch(watching.signal);
+}
+
+/** Shows the daemon's version, which also proves the token. */
+async function greet() {
+  const { version, instructionSet } = await call("GetStatus", {});
+  fill("version", `Version ${version}, ${instructionSet}`);
 }
 
 startPuzzle();
 showView();
 addEventListener("hashchange", showView);
-
-call("GetStatus", {}).then(
-  ({ version, instructionSet }) => fill("version", `Version ${version}, ${instructionSet}`),
-  showError,
-);
+onClick("change-token", () => askForToken("").then(greet).then(check).catch(showError));
+greet().catch(showError);
