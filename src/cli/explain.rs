@@ -37,7 +37,7 @@ pub(super) struct Args {
     #[arg(long, conflicts_with = "hint", help_heading = EXPLAINING)]
     until_placement: bool,
 
-    /// Give up on a board after this much solving and searching for steps
+    /// Give up on a board after this much processor time
     /// [default: the daemon's, usually 10s]
     #[arg(long, value_name = "TIME", value_parser = milliseconds, help_heading = EXPLAINING)]
     timeout: Option<u32>,

@@ -42,7 +42,7 @@ pub(super) struct Args {
     #[arg(long = "box", value_name = "RxC")]
     boxes: Option<Shape>,
 
-    /// A whole-board rule for every puzzle, up to 12x12; give it again for another
+    /// A whole-board rule for every puzzle, up to 12x12; repeat it for more
     #[arg(long = "rule", value_name = "KIND", value_delimiter = ',', value_parser = whole_board_rule())]
     rules: Vec<RuleKind>,
 
@@ -58,7 +58,7 @@ pub(super) struct Args {
     #[arg(long)]
     rate: bool,
 
-    /// How many clues each puzzle has, such as 36 or 30..40 [default: none that could go]
+    /// How many clues each puzzle has, such as 36 or 30..40 [default: until none is spare]
     #[arg(long, value_name = "N|A..B", value_parser = range::counts)]
     clues: Option<RangeInclusive<u32>>,
 
@@ -107,7 +107,7 @@ enum Symmetry {
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
 enum Difficulty {
-    /// Whatever comes
+    /// Any difficulty
     Any = proto::Difficulty::Unspecified as isize,
     /// Naked singles, and what one rule allows
     Simple = proto::Difficulty::Simple as isize,
@@ -117,7 +117,7 @@ enum Difficulty {
     Intermediate = proto::Difficulty::Intermediate as isize,
     /// Triples, quads, X-wing, swordfish, jellyfish, XY-wing, XYZ-wing
     Hard = proto::Difficulty::Hard as isize,
-    /// More than these
+    /// Harder techniques than those
     Expert = proto::Difficulty::Expert as isize,
 }
 

@@ -38,11 +38,11 @@ enum Command {
     Generate(generate::Args),
     /// List the steps by which a player can solve each board, or give a hint
     Explain(explain::Args),
-    /// Keep the first of each set of 4x4, 6x6 or 9x9 boards that are shuffles of one another
+    /// Drop the 4x4, 6x6 and 9x9 puzzles that repeat an earlier one, even in disguise
     ///
-    /// It holds about 130 bytes of memory for each board that it keeps, and for each in --against.
+    /// Its memory grows with each board that it keeps, and with each in --against.
     Dedup(dedup::Args),
-    /// Write shuffled copies of each board, with its answer if it has one
+    /// Write disguised copies of each board and its answer, with digits and lines reordered
     Shuffle(shuffle::Args),
     /// Show a daemon's limits, load and totals
     Status(status::Args),

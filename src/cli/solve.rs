@@ -32,12 +32,12 @@ pub(super) struct Args {
     #[arg(long, value_enum, default_value = "auto", help_heading = SOLVING)]
     algorithm: Algorithm,
 
-    /// Give up on a board after this many search nodes
+    /// Give up on a board after this many recursions; unlike a timeout, this repeats exactly
     #[arg(long, value_name = "N", help_heading = SOLVING)]
     #[arg(value_parser = clap::value_parser!(u64).range(1..))]
     max_recursions: Option<u64>,
 
-    /// Give up on a board after this much solving [default: the daemon's, usually 10s]
+    /// Give up on a board after this much processor time [default: the daemon's, usually 10s]
     #[arg(long, value_name = "TIME", value_parser = milliseconds, help_heading = SOLVING)]
     timeout: Option<u32>,
 
@@ -49,7 +49,7 @@ pub(super) struct Args {
     #[arg(long, help_heading = ASKING)]
     score: bool,
 
-    /// Give each 4x4, 6x6 and 9x9 board the form that it shares with all its shuffles
+    /// Give each 4x4, 6x6 and 9x9 board a key that all its disguised copies share
     #[arg(long, help_heading = ASKING)]
     canonical: bool,
 
@@ -57,7 +57,7 @@ pub(super) struct Args {
     #[arg(long, help_heading = ASKING)]
     true_candidates: bool,
 
-    /// Find the clues of each unique board that could go alone, and a minimal puzzle within it
+    /// List each unique board's spare clues, and give a puzzle from which no more can go
     #[arg(long, alias = "minimise", help_heading = ASKING)]
     minimize: bool,
 
@@ -74,7 +74,7 @@ const ASKING: &str = "Questions about each board";
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
 enum Algorithm {
-    /// Vector lanes, and clause learning for a board that stalls them
+    /// The fastest search for each board
     Auto,
     /// The textbook recursive search
     Backtracking,

@@ -27,11 +27,11 @@ pub(super) struct Args {
     #[command(flatten)]
     files: Files,
 
-    /// Also drop whatever this file has, such as a test set; give it again for another
+    /// Also drop whatever this file has, such as a test set; repeat it for more
     #[arg(long, value_name = "FILE")]
     against: Vec<PathBuf>,
 
-    /// Write each dropped board's place to this file, with that of the board that it repeats
+    /// List each dropped board in this file, with the earlier board that it repeats
     /// [default: the first 10, on standard error]
     #[arg(long, value_name = "FILE")]
     matches: Option<PathBuf>,

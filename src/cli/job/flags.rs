@@ -47,15 +47,15 @@ pub(crate) struct Files {
     #[arg(long = "box", value_name = "RxC", help_heading = READING)]
     boxes: Vec<Shape>,
 
-    /// A whole-board rule for every board; give it again for another
+    /// Add this rule to every board; repeat it for more
     #[arg(long = "rule", value_name = "KIND", value_delimiter = ',', value_parser = whole_board_rule(), help_heading = READING)]
     rules: Vec<RuleKind>,
 
-    /// How the boards lie [default: chosen block by block]
+    /// How the boards are laid out in the files [default: detected]
     #[arg(long, value_enum, help_heading = READING)]
     layout: Option<Layout>,
 
-    /// The alphabet of the boards [default: chosen board by board]
+    /// The alphabet of the boards [default: detected for each board]
     #[arg(long, value_enum, ignore_case = true, help_heading = READING)]
     symbols: Option<Alphabet>,
 
@@ -63,7 +63,7 @@ pub(crate) struct Files {
     #[arg(long, value_name = "NAME|N", help_heading = READING)]
     column: Option<String>,
 
-    /// The boards stand inside prose, as in a language model's prompts and replies
+    /// Find the boards inside prose, such as a language model's prompts and replies
     #[arg(long, help_heading = READING)]
     extract: bool,
 }
