@@ -149,7 +149,9 @@ def sudokud(binary: str, path: Path, limit: int, timing: Timing) -> None:
     options = ["--format=jsonl", "--timeout=60s", f"--solution-limit={limit}"]
     environment = {**os.environ, "SUDOKUD_WORKERS": "1"}
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    run = subprocess.run([binary, "solve", path, *options], env=environment, capture_output=True)
+    run = subprocess.run(
+        [binary, "solve", path, *options], env=environment, capture_output=True, check=False
+    )
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     timing.seconds += after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
     for result in map(json.loads, run.stdout.splitlines()):

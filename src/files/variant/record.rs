@@ -10,7 +10,11 @@ use super::{
 use crate::board::{RuleKind, Shape};
 
 /// The keys of a record that say more of its board than the cells.
-const KEYS: [&str; 6] = ["regions", "rules", "ruleset", "cages", "box_rows", "box_cols"];
+const KEYS: [&str; 8] =
+    ["regions", "rules", "ruleset", "cages", "box_rows", "box_cols", "boxrows", "boxcols"];
+
+/// The API's key for pencilmarks. Other records have it too, for other things.
+pub(crate) const CANDIDATES: &str = "candidates";
 
 /// Whether [`read`] reads this key.
 pub(crate) fn is_key(key: &str) -> bool {
@@ -22,7 +26,7 @@ pub(crate) fn is_key(key: &str) -> bool {
 /// Whether a member makes its record's board another puzzle.
 pub(crate) fn states_rules(key: &str, value: &Value) -> bool {
     let says_something = !is_empty(value) && !value.is_number() && !is_in_words(key, value);
-    says_something && is_key(key) && !key.to_ascii_lowercase().starts_with("box_") && value != "[]"
+    says_something && is_key(key) && !key.to_ascii_lowercase().starts_with("box") && value != "[]"
         || fpuzzles::is_marks(value)
 }
 
@@ -42,8 +46,15 @@ pub(crate) fn read(members: &Map<String, Value>, side: usize) -> Result<Variant,
             // They come first, so that a rule's position is that in its list.
             "rules" => _ = variant.rules.splice(..0, rules(value, side)?),
             "cages" if !value.is_number() => variant.rules.extend(cages::read(value, side)?),
-            "box_rows" => box_rows = whole(value).map_err(wrong)?,
-            "box_cols" => box_cols = whole(value).map_err(wrong)?,
+            "box_rows" | "boxrows" => box_rows = whole(value).map_err(wrong)?,
+            "box_cols" | "boxcols" => box_cols = whole(value).map_err(wrong)?,
+            CANDIDATES
+                if value[0].is_number()
+                    && wholes(value).is_ok_and(|it| it.len() == side * side) =>
+            {
+                let advice = "write pencilmarks as text, with a place for each digit of each cell";
+                return Err(wrong(format!("sets of digits as numbers are not read: {advice}")));
+            }
             _ if states_rules(key, value) => return Err(foreign::of_key(key)),
             _ => {}
         }

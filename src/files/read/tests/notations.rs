@@ -145,6 +145,16 @@ fn rules_may_be_written_as_people_and_spreadsheets_do() {
     assert!(fault(text.to_string().replace("4.0", "4.5")).contains("rules[0]: the value \"4.5\""));
 }
 
+#[test]
+fn the_apis_own_json_is_read_or_else_refused() {
+    let tall = json!({ "cells": ".".repeat(36), "boxRows": 3, "boxCols": 2 });
+    assert_eq!(entries(tall.to_string())[0].shape.box_rows(), 3);
+    let marked = json!({ "cells": BLANK, "candidates": vec![3; 16] });
+    assert!(fault(marked.to_string()).starts_with("candidates: sets of digits"));
+    let other = json!({ "cells": BLANK, "candidates": ["first", "second"] });
+    assert_eq!(entries(other.to_string())[0].fault, None);
+}
+
 fn fpuzzles() -> Value {
     let mut file = json!({ "size": 4, "grid": vec![vec![json!({}); 4]; 4], "antiking": true });
     file["grid"][0][0] = json!({ "value": 1, "given": true });

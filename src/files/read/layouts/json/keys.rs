@@ -40,7 +40,9 @@ impl Keys {
             is_puzzle,
             is_answer: field.name.role == Role::Answer || field.is_in(&options.answer_column),
             is_note: !is_puzzle && NOTES.contains(&text),
-            may_state_rules: fpuzzles::is_key(text) || record::is_key(text),
+            may_state_rules: fpuzzles::is_key(text)
+                || record::is_key(text)
+                || text == record::CANDIDATES,
             carried: options.carry.iter().position(|name| field.is_in([name])),
             field,
         });
