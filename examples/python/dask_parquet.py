@@ -11,8 +11,11 @@ Rows come out in no order: `input_part` and `input_row` give the one that they h
 import argparse
 import contextlib
 
+import dask
 import dask.dataframe as dd
 import pandas as pd
+import pyarrow as pa
+import pyarrow.dataset
 from distributed import Client, LocalCluster
 
 import sudokud
@@ -50,6 +53,17 @@ def mark_duplicates(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.assign(duplicate=rows.duplicated(CANONICAL) & (rows[CANONICAL] != ""))
 
 
+def schema_of(empty: pd.DataFrame, source: str) -> pa.Schema:
+    """pandas has no type for a column of lists, so such a column takes the dataset's."""
+    stored = pyarrow.dataset.dataset(source, partitioning="hive").schema
+    fields = pa.Schema.from_pandas(empty, preserve_index=False)
+    types = {it.name: it.type for it in stored}
+    return pa.schema(
+        it.with_type(types.get(it.name, pa.string())) if it.type == pa.null() else it
+        for it in fields
+    )
+
+
 def run(client: sudokud.Client, source: str, out: str, puzzles: str, answers: str | None) -> None:
     rows = dd.read_parquet(source)
     # A call with no boards gives the columns and their types, which Dask needs in advance.
@@ -58,7 +72,7 @@ def run(client: sudokud.Client, source: str, out: str, puzzles: str, answers: st
     # partition has a file of its own, so no row is lost or written twice.
     judged = rows.map_partitions(judge, client, puzzles, answers, meta=empty)
     marked = judged.shuffle("sudokud_key").map_partitions(mark_duplicates)
-    marked.to_parquet(out, write_index=False)
+    marked.to_parquet(out, write_index=False, schema=schema_of(mark_duplicates(empty), source))
 
 
 def main() -> None:
@@ -71,8 +85,15 @@ def main() -> None:
     parser.add_argument("--server", help="a shared daemon; by default, each worker has its own")
     args = parser.parse_args()
     with contextlib.ExitStack() as stack:
+        # Dask would turn a column of lists into their text.
+        stack.enter_context(dask.config.set({"dataframe.convert-string": False}))
         cluster = args.scheduler or stack.enter_context(
-            LocalCluster(host="127.0.0.1", dashboard_address="127.0.0.1:0", threads_per_worker=1)
+            LocalCluster(
+                host="127.0.0.1",
+                dashboard_address="127.0.0.1:0",
+                worker_dashboard_address="127.0.0.1:0",
+                threads_per_worker=1,
+            )
         )
         stack.enter_context(Client(cluster))
         # Dask has a worker for each core already, so each one's daemon takes a single thread.

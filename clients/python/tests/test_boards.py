@@ -95,6 +95,8 @@ def test_the_calls_box_holds_for_a_dict_that_has_none(client: Client) -> None:
     solved = client.solve([tall, {"puzzle": tall["puzzle"]}], box=(3, 2))
     assert solved.outcome.tolist() == ["unique", "unique"]
     assert np.array_equal(*solved.solutions)
+    table = pd.DataFrame(client.generate(seed=1, box=(3, 2)).columns())
+    assert np.array_equal(client.solve(table.to_dict("records")).solutions[0], solved.solutions[0])
 
 
 def test_listed_requests_fit_the_daemons_limit(start: Start) -> None:

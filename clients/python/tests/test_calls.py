@@ -37,6 +37,7 @@ def test_generated_puzzles_are_the_commands(
         )
     assert client.solve(made.boards()).columns()["solution"].tolist() == solutions
     assert [it["solution"] for it in command("solve", text=table.to_csv(index=False))] == solutions
+    assert client.solve(table.to_dict("records")).columns()["solution"].tolist() == solutions
     one = client.solve(made.puzzles[:1], box=made.box, regions=made.regions[0], rules=made.rules[0])
     assert np.array_equal(one.solutions, made.solutions[:1])
 
@@ -74,6 +75,7 @@ def test_texts_beyond_one_calls_limits_are_all_read(client: Client) -> None:
     assert cells == [[EASY, HARD]] * 1500 + [[SMALL]] * 40 + [[], [], [], [EASY]]
     assert "1024 boards" in parsed[-4].problems[0]
     assert parsed[-3].problems
+    assert client.validate(EASY, client.parse(SOLUTION)[0].boards).valid[0]
     assert client.solve(parsed[0].boards).outcome.tolist() == ["unique"] * 2
     with pytest.raises(TypeError, match=r"texts\[1\]"):
         client.parse([EASY, 5])

@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 import polars as pl
 import pytest
-from conftest import EASY, HARD, SMALL, Start, command
+from conftest import EASY, HARD, SMALL, Start, command, digits
 from distributed import Client as Dask
 from distributed import LocalCluster, WorkerPlugin
 
@@ -49,7 +49,7 @@ def test_datasets_maps_in_two_processes(monkeypatch: pytest.MonkeyPatch, tmp_pat
 
 
 def dataset(folder: Path) -> pd.DataFrame:
-    """Eight files, in which later rows repeat earlier ones, as they are or transposed."""
+    """Eight files, with puzzles as lists, in which later rows repeat earlier ones or their transposes."""
     made = command("generate", "--seed=1", "--count=600")
     puzzles, answers = ([it[name] for it in made] for name in ("puzzle", "solution"))
     for texts in (puzzles, answers):
@@ -58,9 +58,12 @@ def dataset(folder: Path) -> pd.DataFrame:
     puzzles += [SMALL, SMALL, "55" + EASY[2:], "." * 81]
     answers += [SMALL, SMALL, EASY, EASY]
     rows = pd.DataFrame({"id": range(1000), "puzzle": puzzles, "answer": answers})
+    lists = rows.assign(puzzle=[digits(puzzle) for puzzle in puzzles])
     folder.mkdir()
     for part in range(8):
-        rows[part * 125 : (part + 1) * 125].to_parquet(folder / f"part-{part}.parquet", index=False)
+        lists[part * 125 : (part + 1) * 125].to_parquet(
+            folder / f"part-{part}.parquet", index=False
+        )
     return rows
 
 

@@ -91,6 +91,8 @@ class Source:
 
     def _pack_item(self, item: object, index: int) -> bytes:
         board_has = f"a {self.side}x{self.side} board has"
+        if isinstance(item, proto.Board):
+            item = item.cells
         if isinstance(item, str):
             cells = "".join(item.split())
             if len(cells) != self.cells:

@@ -74,7 +74,7 @@ class Generated:
         return boards
 
     def columns(self) -> dict[str, NDArray[Any]]:
-        """A table of strings, with regions and rules as JSON, as the command reads them."""
+        """A table, with regions and rules as JSON. Each of its rows can be solved as a dict."""
         boards = self.boards()
         columns: dict[str, NDArray[Any] | None] = {
             "puzzle": to_strings(self.puzzles, blank=None),
@@ -82,6 +82,8 @@ class Generated:
             "difficulty": self.difficulty,
             "score": self.score,
         }
+        for key, length in zip(("box_rows", "box_cols"), self.box or (0, 0), strict=True):
+            columns[key] = np.full(len(self), length, np.int32)
         for key in ("regions", "rules"):
             texts = [json.dumps(board[key]) if board.get(key) else "" for board in boards]
             columns[key] = np.array(texts, object)

@@ -10,14 +10,16 @@ import time
 import weakref
 from importlib import metadata
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import grpc
 
 from ._error import Error
 
-# Nothing is ever written to the watcher's input, so `read` returns when this process closes the
-# pipe or dies, however it dies. The watcher then kills its process group: itself and the daemon.
+_Child: TypeAlias = "subprocess.Popen[bytes]"
+
+# Nothing is ever written to the watcher's input, so `read` returns when this process dies,
+# however it dies. The watcher then kills its process group: itself and the daemon.
 _WATCHER = 'read -r line; rm -rf -- "$1"; kill -s KILL 0'
 
 # A socket's path has at most 103 bytes on some systems, and ours adds 24 to the folder's.
@@ -82,8 +84,8 @@ class _Process:
             env={"PATH": os.defpath + os.pathsep + os.environ.get("PATH", "")},
             process_group=0,
         )
-        children = [watcher]
-        self.stop = weakref.finalize(self, _stop, children, os.getpid())
+        daemons: list[_Child] = []
+        self.stop = weakref.finalize(self, _stop, watcher, daemons, folder, os.getpid())
         _started.add(self)
         try:
             with log.open("wb") as errors:
@@ -95,7 +97,7 @@ class _Process:
                     env=_environment(),
                     process_group=watcher.pid,
                 )
-            children.append(self._daemon)
+            daemons.append(self._daemon)
             if not self._comes_to_listen(path):
                 said = log.read_text(errors="replace").strip() or "it gave no reason"
                 raise Error(f"{command[0]} did not start: {said}", grpc.StatusCode.UNAVAILABLE)
@@ -116,17 +118,19 @@ class _Process:
         return False
 
 
-def _stop(children: list["subprocess.Popen[bytes]"], owner: int) -> None:
-    for child in children:
-        if child.stdin is not None:
-            child.stdin.close()
-        if os.getpid() != owner:
-            # After a fork they are the parent's. This tells Popen so, and it does not warn of them.
-            child.poll()
-            continue
-        if child.stdin is None:
+def _stop(watcher: _Child, daemons: list[_Child], folder: Path, owner: int) -> None:
+    if os.getpid() == owner:
+        # This works even if the watcher is gone, or native code has forked with a copy of its pipe.
+        for child in [*daemons, watcher]:
             child.kill()
-        child.wait()
+            child.wait()
+        shutil.rmtree(folder, ignore_errors=True)
+    else:
+        # After a fork they are the parent's. This tells Popen so, and it does not warn of them.
+        for child in [*daemons, watcher]:
+            child.poll()
+    assert watcher.stdin is not None
+    watcher.stdin.close()
 
 
 def _binary() -> str:

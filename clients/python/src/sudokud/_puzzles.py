@@ -1,5 +1,6 @@
 """A call's puzzles, with their boxes, regions and rules."""
 
+import contextlib
 import json
 import math
 import operator
@@ -38,6 +39,8 @@ def box_of(box: Box | None) -> tuple[int, int]:
         rows, columns = map(operator.index, np.ravel(box).tolist())
     except (TypeError, ValueError):
         raise ValueError(f"box: {box!r} is not two whole numbers, rows and columns") from None
+    if min(rows, columns) < 0:
+        raise ValueError(f"box: {box!r} has a negative side")
     return rows, columns
 
 
@@ -125,7 +128,10 @@ Puzzles: TypeAlias = Packed | Listed
 
 
 def _side_of_message(board: proto.Board) -> int:
-    return math.isqrt(len("".join(board.cells.split())) or len(board.candidates))
+    """It is 0 if the cells make no square."""
+    cells = len("".join(board.cells.split())) or len(board.candidates)
+    side = math.isqrt(cells)
+    return side if side * side == cells else 0
 
 
 def puzzles_of(link: Link, boards: Boards, layout: Layout, deadline: Deadline) -> Plan[Puzzles]:
@@ -193,6 +199,13 @@ def _completed(board: proto.Board, layout: Layout) -> proto.Board:
 def _json(record: Mapping[str, Any], layout: Layout) -> str:
     """A line for the daemon's reader, which knows the keys."""
     plain = _plain(record)
+    # A row of a table has these as JSON, or empty.
+    for key in ("regions", "rules"):
+        if plain.get(key) == "":
+            del plain[key]
+        elif isinstance(plain.get(key), str) and plain[key].startswith("["):
+            with contextlib.suppress(ValueError):
+                plain[key] = json.loads(plain[key])
     if "regions" not in plain and layout.regions:
         plain["regions"] = layout.regions
     elif not plain.keys() & {"regions", "box_rows", "box_cols"} and any(layout.box):
