@@ -10,7 +10,7 @@ use super::{
 use crate::{
     board::{RuleKind, Shape},
     client,
-    files::write::{Format, Generated, Generating, Sink, Subject},
+    files::write::{Format, Generated, Generating, Subject},
     proto::{self, GenerateRequest},
     wire,
 };
@@ -170,7 +170,7 @@ impl Job for Generation {
             asked.map_err(|status| status.message().replacen("side:", "--size:", 1))?;
         let rules = proto::WholeBoardRules::of(&self.args.rules).checked(self.shape);
         rules.map_err(|error| error.to_string())?;
-        let sink = Sink::new::<Generated<'_>>(self.args.target.format(), self.generating(), &[])?;
+        let sink = self.args.target.sink::<Generated<'_>>(self.generating(), &[])?;
         Output::create(&self.args.target, sink)
     }
 

@@ -103,6 +103,41 @@ fn a_book_has_its_puzzles_and_then_their_solutions() {
     assert!(!page.contains("http") && !page.contains("<script"));
 }
 
+/// The figures on each sheet, whose numbers must count up from 1.
+fn sheets(page: &str) -> Vec<usize> {
+    let sheet = |(i, sheet): (usize, &str)| {
+        assert!(sheet.contains(&format!("<footer>{}</footer>", i + 1)), "sheet {i}");
+        sheet.matches("<figure").count()
+    };
+    page.split("<section>").skip(1).enumerate().map(sheet).collect()
+}
+
+#[test]
+fn a_book_has_a_title_and_numbered_sheets() {
+    let book = |flags: &[&str]| run(&[&["generate", "-n13", "--clues=50"], flags].concat(), "");
+    assert_eq!(sheets(&book(&["-fhtml"]).stdout), [6, 6, 1, 12, 1]);
+    let page = book(&["-fhtml", "--per-page=5", "--title=<Mum> & I"]).stdout;
+    assert_eq!(sheets(&page), [5, 5, 3, 12, 1]);
+    assert_eq!(page.matches("<h1>&lt;Mum&gt; &amp; I</h1>").count(), 5);
+    assert!(page.contains("<title>&lt;Mum&gt; &amp; I</title>") && !page.contains("<Mum>"));
+
+    book(&["--title=Mine"]).assert_failed("add --format html");
+    book(&["-fhtml", "--per-page=0"]).assert_failed("1..=12");
+    book(&["-fhtml", "--title", &"x".repeat(81)]).assert_failed("81 characters");
+}
+
+#[test]
+fn a_puzzle_with_much_text_gets_more_of_a_sheet() {
+    let apart =
+        |cell| format!(r#"{{"kind": "sum", "cells": [{cell}, 80], "value": {}}}"#, cell + 1);
+    let rules: Vec<_> = (0..30).map(apart).collect();
+    let wordy = format!(r#"{{"cells": "{EASY}", "rules": [{}]}}"#, rules.join(","));
+    let plain = format!(r#"{{"cells": "{EASY}"}}"#);
+    let boards = [&*plain, &plain, &wordy, &plain].join("\n");
+    let page = run(&["solve", "-fhtml", "--per-page=12"], &boards).stdout;
+    assert_eq!(sheets(&page), [2, 1, 1, 3]);
+}
+
 #[test]
 fn text_from_a_file_stays_text_in_a_page() {
     let table =
@@ -125,7 +160,7 @@ fn a_page_draws_a_rule_or_else_puts_it_in_words() {
         {"kind": "thermometer", "cells": [8, 9]}, {"kind": "greater", "cells": [2, 12]}]}"#;
     let page = run(&["solve", "-f", "html"], board).stdout;
     let front = page.split("<h2>").next().unwrap();
-    for class in ["cage", "thermometer", "bulb", "label total"] {
+    for class in ["cage", "thermometer", "bulb", "small total"] {
         assert_eq!(front.matches(&format!("class=\"{class}\"")).count(), 1, "{class}");
     }
     assert!(front.contains("<p>r2c1 r4c4: the digits must differ and add up to 7.</p>"), "{front}");

@@ -15,7 +15,7 @@ use crate::{
     files::{
         Alphabet,
         read::{Layout, Options, Prose},
-        write::Format,
+        write::{Edition, Format, Report, Sink},
     },
 };
 
@@ -168,9 +168,32 @@ pub(crate) struct Target {
     /// Write the results to this file; with --resume or --skip, add them to its end
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
+
+    /// With --format html, put this at the top of each sheet
+    #[arg(long, value_name = "TEXT", value_parser = title)]
+    title: Option<String>,
+
+    /// With --format html, put this many puzzles on a sheet, from 1 to 12 [default: by their size]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=12))]
+    per_page: Option<u8>,
+}
+
+/// A title must fit the two lines that a sheet has for it.
+fn title(text: &str) -> Result<String, String> {
+    const MOST_CHARS: usize = 80;
+    match text.chars().count() {
+        ..=MOST_CHARS => Ok(text.to_owned()),
+        count => Err(format!("{count} characters, but a title may have {MOST_CHARS}")),
+    }
 }
 
 impl Target {
+    /// What writes reports of this kind as the flags ask.
+    pub fn sink<R: Report>(&self, choices: R::Choices, carry: &[String]) -> Result<Sink, String> {
+        let edition = Edition { title: self.title.clone(), per_page: self.per_page };
+        Sink::new::<R>(self.format(), choices, carry)?.with_edition(edition)
+    }
+
     pub fn format(&self) -> Format {
         self.format.unwrap_or(Format::Text)
     }

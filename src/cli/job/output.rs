@@ -113,7 +113,7 @@ impl<O: Outcome> Output<O> {
         }
 
         let mut output =
-            Self::create(&files.target, Sink::new::<R>(format, choices, &files.carry)?)?;
+            Self::create(&files.target, files.target.sink::<R>(choices, &files.carry)?)?;
         if old.is_some() && files.resume {
             let refuse = |why| format!("cannot resume {name}: {why}");
             output.earlier = Earlier::read::<O>(old_path, format).map_err(refuse)?;

@@ -29,6 +29,7 @@ pub(crate) use drawing::Drawing;
 pub(crate) use escape::printable;
 pub(crate) use explained::ExplainReport;
 pub(crate) use generated::{Generated, Generating};
+pub(crate) use html::Edition;
 pub(crate) use report::{Report, Subject};
 pub(crate) use sink::{Format, Sink};
 pub(crate) use solved::{Asked, SolveReport};

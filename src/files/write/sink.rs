@@ -3,7 +3,7 @@
 use super::{
     columns::Header,
     grid,
-    html::{self, Book},
+    html::{Book, Edition},
     report::Report,
     text,
 };
@@ -55,6 +55,14 @@ impl Sink {
         Ok(Self { format, header, colour: false, book: Book::default() })
     }
 
+    /// Sets the title and the layout of a book, which the other formats do not have.
+    pub fn with_edition(self, edition: Edition) -> Result<Self, String> {
+        if self.format != Format::Html && (edition.title.is_some() || edition.per_page.is_some()) {
+            return Err("--title and --per-page are for a book: add --format html".into());
+        }
+        Ok(Self { book: Book::new(edition), ..self })
+    }
+
     /// Whether a puzzle's boxes and rules are written with it.
     pub fn states_variants(&self) -> bool {
         match self.format {
@@ -68,7 +76,7 @@ impl Sink {
     pub fn opening(&self) -> Vec<u8> {
         match self.format {
             Format::Csv => self.header.line(),
-            Format::Html => html::HEAD.into(),
+            Format::Html => self.book.opening().into(),
             Format::Text | Format::Grid | Format::Jsonl => Vec::new(),
         }
     }

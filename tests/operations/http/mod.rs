@@ -3,6 +3,7 @@
 mod access;
 mod calls;
 mod connections;
+mod drawing;
 mod limits;
 
 use std::{

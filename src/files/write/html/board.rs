@@ -61,8 +61,9 @@ pub(super) fn draw(subject: &Subject<'_>, solution: Cells<'_>, sets: &[u32]) -> 
         pen.digits("filled", size * 1.5 * span / spots as f32, marks);
     }
     let view = view_box(side, margin + BORDER);
-    let svg =
+    let mut svg =
         format!("<svg class=\"rules\" viewBox=\"{view}\">{}{}{}</svg>", under.0, over.0, pen.0);
+    svg.shrink_to_fit();
     Picture { svg, legend }
 }
 
