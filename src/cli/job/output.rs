@@ -289,8 +289,9 @@ impl<O: Outcome> Output<O> {
     }
 }
 
-const LOST_VARIANT: &str = "this format cannot state a board's boxes or rules: use -f jsonl, or \
-                            give the same --box and --rule to whatever reads it";
+const LOST_VARIANT: &str = "this format cannot state a board's boxes or rules: use -f jsonl. \
+                            With --box and --rule, a reader can be told the boxes and whole-board \
+                            rules again, but not cages or regions";
 
 fn has_contents(file: &Metadata) -> bool {
     file.is_file() && file.len() > 0
