@@ -217,7 +217,10 @@ impl Account {
         let (memory, order) = (&self.0.memory, self.order(stage, bytes));
         let mut ledger = lock(&memory.ledger);
         let is_next = ledger.waiting.iter().all(|waiter| waiter.order.line() != order.line());
-        if is_next && memory.has_room(&ledger, &order) {
+        // One that is too large for the whole budget must get in too, unless the budget is spent.
+        let is_alone = ledger.by_stage[stage as usize] == 0;
+        let to_fit = self.order(stage, if is_alone { bytes.min(SMALL) } else { bytes });
+        if is_next && memory.has_room(&ledger, &to_fit) {
             Some(memory.fill(&mut ledger, order))
         } else {
             None

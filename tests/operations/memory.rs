@@ -55,6 +55,14 @@ async fn when_the_budget_is_spent_streams_wait_and_only_large_unary_calls_are_to
 }
 
 #[tokio::test]
+async fn an_idle_daemon_with_the_least_budget_solves_the_largest_board() {
+    let daemon = Daemon::start(&["--max-memory=32MiB"]);
+    let large = board(&".".repeat(625));
+    let result = solve(&mut daemon.client().await, large, SolveOptions::default()).await.unwrap();
+    assert_eq!(result.outcome(), Outcome::Multiple);
+}
+
+#[tokio::test]
 async fn far_more_work_than_the_budget_holds_is_all_answered_and_then_let_go() {
     let daemon = Daemon::start(&["--workers=2", "--max-memory=32MiB"]);
     let large = Random(1).puzzle((5, 5), 600);

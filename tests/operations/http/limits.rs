@@ -2,7 +2,10 @@
 
 use super::*;
 use crate::{
-    common::raw::{framed_bytes, gzipped},
+    common::{
+        eventually,
+        raw::{Connection, framed_bytes, gzipped},
+    },
     support::*,
 };
 
@@ -137,9 +140,14 @@ async fn both_ports_share_the_quota_on_connections() {
     assert_eq!(call(&daemon, "Solve", &[], &easy()).status, 200);
 }
 
-#[test]
-fn a_call_that_the_memory_budget_cannot_hold_is_refused() {
-    let daemon = start(&["--max-memory=32MiB"]);
+#[tokio::test]
+async fn a_large_call_is_refused_while_the_memory_budget_is_spent() {
+    let daemon = start(&["--max-memory=32MiB", "--max-message-bytes=16777216"]);
+    let connection = Connection::open(&daemon).await;
+    let mut hog = connection.call("SolveBatch", &[]).await;
+    hog.send([0, 1, 0, 0, 0].as_slice().into()).await;
+    let reserved = || daemon.metric("sudokud_memory_reserved_bytes", &[]);
+    eventually("its 16 MiB are reserved", || reserved() > f64::from(16 << 20)).await;
     let options = json!({ "solutionLimit": 1000, "extraSolutionLimit": 1000 });
     let request = json!({ "board": { "cells": ".".repeat(625) }, "options": options });
     assert_full(&call(&daemon, "Solve", &[], &request), "max_memory");
