@@ -108,9 +108,9 @@ pub(crate) struct Limits {
     #[arg(long, env = "SUDOKUD_STALL_TIMEOUT", value_name = "TIME", default_value = "60s", value_parser = time)]
     pub stall_timeout: Duration,
 
-    /// Have each connection's client reconnect after about this long; open calls run on [default: off]
-    #[arg(long, env = "SUDOKUD_MAX_CONNECTION_AGE", value_name = "TIME", value_parser = time)]
-    pub max_connection_age: Option<Duration>,
+    /// Have each connection's client reconnect after about this long; open calls run on
+    #[arg(long, env = "SUDOKUD_MAX_CONNECTION_AGE", value_name = "TIME", default_value = "off", value_parser = time_or_off)]
+    pub max_connection_age: TimeOrOff,
 
     /// After SIGTERM or SIGINT, report not ready but go on serving for this long, and then drain
     #[arg(long, env = "SUDOKUD_SHUTDOWN_DELAY", value_name = "TIME", default_value = "0s", value_parser = time_or_zero)]
@@ -182,6 +182,13 @@ fn count(least: u64, most: u64) -> RangedU64ValueParser<usize> {
 
 fn time(text: &str) -> Result<Duration, String> {
     time_from(Duration::from_millis(1), text)
+}
+
+/// Under its own name, clap would take this type for a flag that may be left out.
+type TimeOrOff = Option<Duration>;
+
+fn time_or_off(text: &str) -> Result<TimeOrOff, String> {
+    if text == "off" { Ok(None) } else { time(text).map(Some) }
 }
 
 fn time_or_zero(text: &str) -> Result<Duration, String> {

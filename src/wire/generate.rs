@@ -28,7 +28,7 @@ pub(crate) fn recipe(request: proto::GenerateRequest) -> Result<(Recipe, Range<u
         let cause = format!(
             "a {shape} box makes {side}x{side} boards, but the largest that can be generated{with} is {max}x{max}"
         );
-        return Err(invalid("box_rows", cause));
+        return Err(invalid(if request.box_rows == 0 { "side" } else { "box_rows" }, cause));
     }
     let symmetry = match request.symmetry.try_into().map_err(|error| invalid("symmetry", error))? {
         proto::Symmetry::Unspecified | proto::Symmetry::None => Symmetry::None,

@@ -99,7 +99,7 @@ async fn a_request_over_the_size_limit_is_refused_at_its_prefix() {
     let padded = board(&format!("{EASY}{}", " ".repeat(64 << 10)));
     let status =
         solve(&mut daemon.client().await, padded, SolveOptions::default()).await.unwrap_err();
-    assert_status(&status, Code::ResourceExhausted, "for Solve (max_message_bytes) is 65536 bytes");
+    assert_status(&status, Code::ResourceExhausted, "for Solve is 65536 bytes");
     assert_eq!(daemon.rejected("message_size"), 2.0);
     assert_eq!(daemon.handled("SolveBatch", "ResourceExhausted"), 1.0);
 }
@@ -177,4 +177,13 @@ async fn get_status_reports_the_limits_that_flags_and_variables_set() {
     );
     assert_eq!(limits.max_connection_age_ms, 3_600_000);
     assert_eq!([limits.max_boards_per_stream, limits.max_boards_in_flight], [3 * 8192, 3 * 32_768]);
+}
+
+#[tokio::test]
+async fn a_flag_turns_off_the_connection_age_that_a_variable_sets() {
+    let mut command = Command::new(BINARY);
+    command.args(["serve", "--max-connection-age=off"]).env("SUDOKUD_MAX_CONNECTION_AGE", "1h");
+    let daemon = Daemon::spawn(&mut command);
+    let status = daemon.client().await.get_status(GetStatusRequest {}).await.unwrap().into_inner();
+    assert_eq!(status.limits.unwrap().max_connection_age_ms, 0);
 }

@@ -106,7 +106,8 @@ impl Route {
         } else {
             MAX_SMALL_REQUEST_BYTES
         };
-        SizeLimit { method: self.method.name, bytes, stream: self.stream }
+        let is_from_flag = bytes == max_message_bytes;
+        SizeLimit { method: self.method.name, bytes, is_from_flag, stream: self.stream }
     }
 
     pub fn is_own(&self) -> bool {

@@ -32,8 +32,8 @@ impl Origins {
         let host = headers.get(HOST);
         if let Some(host) = host.filter(|host| !self.answers_to(host)) {
             let cause = format!(
-                "the daemon listens on loopback, and {host:?} is not a name for that: use \
-                 localhost, or list the name in --http-allow-origin"
+                "the daemon takes only local calls, and the host {host:?} is not local: use \
+                 localhost, or add --http-allow-origin http://HOST"
             );
             return refuse(Rejection::Host, cause);
         }

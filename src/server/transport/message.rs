@@ -61,19 +61,22 @@ pub(crate) enum Encoding {
 pub(crate) struct SizeLimit {
     pub method: &'static str,
     pub bytes: usize,
+    /// Whether `--max-message-bytes` sets it. If not, it is fixed.
+    pub is_from_flag: bool,
     /// The method that takes larger requests, if there is one.
     pub stream: Option<&'static str>,
 }
 
 impl SizeLimit {
     pub(super) fn check(self, length: usize) -> Result<(), Failure> {
-        let Self { method, bytes, stream } = self;
+        let Self { method, bytes, is_from_flag, stream } = self;
         if length <= bytes {
             return Ok(());
         }
         let advice = stream.map(|stream| format!(": use the {stream} stream")).unwrap_or_default();
+        let flag = if is_from_flag { " (max_message_bytes)" } else { "" };
         let message = format!(
-            "the request is too large: the limit for {method} (max_message_bytes) is {bytes} bytes{advice}"
+            "the request is too large: the limit for {method}{flag} is {bytes} bytes{advice}"
         );
         Err(Failure::refused(Rejection::MessageSize, Status::resource_exhausted(message)))
     }

@@ -133,12 +133,19 @@ pub(super) fn parse_message(name: &str, text: &[u8]) -> Result<Vec<u8>, Status> 
 /// No request holds a message of its own kind, so the contract bounds how deep this goes.
 fn parse(kind: MessageDescriptor, text: &[u8]) -> Result<Vec<u8>, Status> {
     let mut reader = serde_json::Deserializer::from_slice(text);
-    let message = DynamicMessage::deserialize(kind.clone(), &mut reader);
+    let mut track = serde_path_to_error::Track::new();
+    let tracked = serde_path_to_error::Deserializer::new(&mut reader, &mut track);
+    let message = DynamicMessage::deserialize(kind.clone(), tracked);
     message.and_then(|message| reader.end().map(|()| message.encode_to_vec())).map_err(|error| {
         let place = format!(" at line {} column {}", error.line(), error.column());
         let (name, cause) = (kind.name(), error.to_string());
         let cause = cause.trim_end_matches(&place);
-        Status::invalid_argument(format!("not a {name} in JSON{place}: {cause:.MAX_CAUSE_CHARS$}"))
+        let mut message = format!("not a {name} in JSON{place}: {cause:.MAX_CAUSE_CHARS$}");
+        let field = track.path();
+        if field.iter().len() > 0 {
+            message += &format!(" (in {:.MAX_CAUSE_CHARS$})", field.to_string());
+        }
+        Status::invalid_argument(message)
     })
 }
 

@@ -114,6 +114,7 @@ fn json_that_is_no_request_is_refused_with_its_place() {
         (br#"{"board": {"cells": 5}}"#, "column 21: invalid type"),
         (br#"{"options": {"algorithm": "FAST"}}"#, "FAST"),
         (br#"{"options": {"timeoutMs": -1}}"#, "column 28"),
+        (br#"{"options": {"timeoutMs": "2s"}}"#, "(in options.timeoutMs)"),
         (b"{} {}", "trailing characters"),
         (b"{\"board\": {\"id\": \"\xff\"}}", "unicode"),
         (long_name.as_bytes(), "ééé"),
