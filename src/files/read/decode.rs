@@ -211,7 +211,7 @@ impl<'a> Decoder<'a> {
             foreign::of_cells(&entry.cells).map_or(Ok(()), Err)?;
         }
         entry.rules = variant.check(entry.shape, &self.options.rules)?;
-        entry.warning = variant.warning();
+        entry.warning = variant.warning().or_else(|| draft.warning.clone());
         match draft.answer.as_ref().filter(|_| self.options.answers) {
             Some(answer) if answer.is_missing() => entry.lacks_answer = true,
             Some(answer) => {

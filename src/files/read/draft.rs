@@ -30,6 +30,8 @@ pub(super) struct Draft {
     pub answer: Option<Cells>,
     pub variant: Variant,
     pub fault: Option<Fault>,
+    /// A doubt that does not stop the board from being read.
+    pub warning: Option<String>,
 }
 
 /// What the text says of a board's part: whether it may pair up with the next or the last.
@@ -182,6 +184,7 @@ impl Draft {
             && self.answer.as_ref().is_none_or(is_like)
             && self.marks.is_empty()
             && self.fault.is_none()
+            && self.warning.is_none()
             && self.variant == Variant::default()
     }
 

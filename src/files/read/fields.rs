@@ -47,7 +47,7 @@ impl Name {
             (Role::Id, lower == "id")
         } else if ID.contains(&singular) {
             (Role::Id, false)
-        } else if has(ANSWER) && !has(&["unsolved"]) {
+        } else if has(ANSWER) && !has(&["unsolved"]) || lower == "progress" {
             (Role::Answer, ANSWER.contains(&singular))
         } else if has(PUZZLE) {
             (Role::Puzzle, PUZZLE.contains(&singular))

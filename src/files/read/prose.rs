@@ -3,6 +3,8 @@
 //! A board is a word, or one run of cells, or as many rows as each has cells. Rows may stand on lines
 //! or in brackets. Whatever is no whole board is text, so nothing here is ever damaged.
 
+use std::borrow::Cow;
+
 use super::{
     cells::{self, Cells},
     row::{self, Row},
@@ -45,7 +47,7 @@ const MOST_ROWS: usize = 8 * Shape::MAX_SIDE;
 
 impl Finder {
     pub fn read_line(&mut self, number: u64, line: &str) {
-        let line = without_label(line).trim();
+        let line = &*without_bold(without_marker(without_label(line).trim()));
         if row::is_empty(line) {
             // A gap may also part the bands of one grid.
             if self.rows.first().is_some_and(|first| self.rows.len().is_multiple_of(first.width()))
@@ -126,7 +128,9 @@ impl Finder {
             return;
         }
         let labels: Vec<_> = rows.iter().map(|row| row.cells.codes[0]).collect();
-        if rows[0].width() == rows.len() + 1 && row::counts_up(&labels) {
+        let are_bullets = |bullet| labels.iter().all(|&label| label == bullet);
+        let are_labels = row::counts_up(&labels) || are_bullets(b'-') || are_bullets(b'*');
+        if rows[0].width() == rows.len() + 1 && are_labels {
             rows.iter_mut().for_each(|row| row.cells.drop_first());
         } else if rows[0].width() + 1 == rows.len() && rows[0].is_ruler() {
             rows.remove(0);
@@ -194,4 +198,31 @@ fn without_label(line: &str) -> &str {
     let is_label =
         matches!(number.len() - rest.len(), 1 | 2) && rest.starts_with([' ', ':', '*', '=']);
     if is_label { rest.trim_start_matches([' ', ':', '*', '=']) } else { line }
+}
+
+/// A line without the `1.`, `1)` or `-` of a list. A bullet that could be a blank stays, and is
+/// dropped if every row has one.
+fn without_marker(line: &str) -> &str {
+    let Some((marker, rest)) = line.split_once(' ') else { return line };
+    let is_marker = match marker.as_bytes() {
+        [b'-' | b'*'] => rest.contains(['[', ',']),
+        [b'1'..=b'9', b')'] | [b'1' | b'2', b'0'..=b'9', b')'] => true,
+        // A row that is written in boxes, such as `1. .2` or `12. ..5 .9.`, starts in the same way.
+        [b'1'..=b'9', b'.'] | [b'1' | b'2', b'0'..=b'9', b'.'] => {
+            row::tokens(rest).any(|word| word.len() != marker.len())
+        }
+        _ => false,
+    };
+    if is_marker { rest.trim_start() } else { line }
+}
+
+/// A row without the marks around its cells that are in bold, as in `5 3 **4** 6`.
+fn without_bold(line: &str) -> Cow<'_, str> {
+    let is_cell = |word: &str| {
+        let inner = word.strip_prefix("**").and_then(|it| it.strip_suffix("**")).unwrap_or(word);
+        matches!(inner.len(), 1 | 2) && !inner.contains('*')
+    };
+    let is_row =
+        || row::tokens(line).count() >= Shape::SMALLEST.side() && row::tokens(line).all(is_cell);
+    if line.contains("**") && is_row() { line.replace("**", "").into() } else { line.into() }
 }

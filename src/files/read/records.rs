@@ -92,6 +92,28 @@ impl Record<'_> {
         self.header.names.is_empty() || self.fields.len() == self.header.names.len()
     }
 
+    /// Whether it has text beyond the header's last column.
+    pub fn has_surplus(&self) -> bool {
+        let mut beyond = self.header.names.len()..self.fields.len();
+        !self.is_aligned() && beyond.any(|column| !self.field(column).is_empty())
+    }
+
+    /// Says that the record is not aligned.
+    pub fn misfit(&self) -> String {
+        format!("{} fields, but the header has {}", self.fields.len(), self.header.names.len())
+    }
+
+    /// The other columns where the field that is meant for this one may stand, if the record has
+    /// too many fields or too few.
+    pub fn strays_from(&self, column: usize) -> impl Iterator<Item = usize> {
+        let (found, named) = (self.fields.len(), self.header.names.len());
+        match found > named {
+            _ if self.is_aligned() || column >= found => 0..0,
+            true => column + 1..column + 1 + found - named,
+            false => column.saturating_sub(named - found)..column,
+        }
+    }
+
     /// The draft of a puzzle in this record, with its id and the columns to carry.
     pub fn draft(&self, puzzle: Cells, answer: Option<Cells>) -> Draft {
         let id = self.header.id.map(|column| self.string(column)).unwrap_or_default();

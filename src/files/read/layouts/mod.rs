@@ -103,7 +103,7 @@ pub(super) fn read(input: &mut Input<'_>) -> Result {
     }
     let why = match (first_text, &input.options.column) {
         _ if input.count() > 0 => return Ok(()),
-        (None, _) => ": the file is empty, or has only comments".into(),
+        (None, _) => ": it is empty, or has only comments".into(),
         (Some((_, text)), _) if text.contains('\0') => {
             ": this is a binary file, or text that needs converting to UTF-8".into()
         }

@@ -184,7 +184,19 @@ impl BoardColumns {
         let damaged = drafts.iter().position(|draft| draft.fault.is_some());
         let column = self.puzzle.or(named).or(damaged).unwrap_or(0);
         let (puzzle, answer, text) = (cells(column), self.answer.map(cells), row.string(column));
-        // With a field too many or too few, another field may have moved into the column.
+        // With a field too many or too few, another field may have moved into a column.
+        let is_rival = |at: usize| !cells(at).is_open() && cells(at).is_boardlike();
+        if options.answers && self.answer.is_some_and(|at| row.strays_from(at).any(is_rival)) {
+            let why = format!("{}, so it is not clear which is the answer", row.misfit());
+            return Ok(Some(Draft { fault: Some(Fault::Other(why)), ..row.draft(puzzle, answer) }));
+        }
+        let warning = row.has_surplus().then(|| {
+            format!(
+                "{}: quote any that holds a {:?}",
+                row.misfit(),
+                char::from(row.header.delimiter)
+            )
+        });
         if !is_aligned && !puzzle.is_open() && options.column.is_none() {
             let text = row.strings().join(",");
             let words: Vec<_> = row::tokens(&text).map(Field::word).collect();
@@ -192,7 +204,7 @@ impl BoardColumns {
                 let draft = Draft::of_fields(line, &words, picked);
                 let id = if at == 1 { words[0].cells.text() } else { String::new() };
                 let answer = draft.answer.or(answer.map(|_| Cells::default()));
-                return Ok(Some(Draft { id, answer, ..draft }));
+                return Ok(Some(Draft { id, answer, warning, ..draft }));
             }
         }
         let is_rounded = fields::is_rounded(&text)
@@ -210,7 +222,7 @@ impl BoardColumns {
         if draft.id.is_empty() {
             draft.id = own.id;
         }
-        (draft.marks, draft.variant) = (own.marks, own.variant);
+        (draft.marks, draft.variant, draft.warning) = (own.marks, own.variant, warning);
         draft.fault = rounded.or(own.fault).or(why.map(Fault::Other));
         draft.blame_prose(&text);
         let unread = fields.iter().zip(&drafts).filter(|(_, other)| other.variant.has_rules());

@@ -207,7 +207,7 @@ fn a_column_that_a_spreadsheet_rounded_stops_the_file() {
 fn files_with_no_boards_say_what_they_are() {
     let deep = "[".repeat(200);
     for (bytes, message) in [
-        (&b""[..], "f: no board found: the file is empty"),
+        (&b""[..], "f: no board found: it is empty"),
         (b"id,puzzle\n", "f: no board found; line 1 starts \"id,puzzle\""),
         (b"Dear reader,\nthis is a letter.\n", "f: no board found"),
         (b"PK\x03\x04\x14\0", "f: this binary file is a workbook"),

@@ -44,6 +44,13 @@ fn a_board_is_found_however_a_reply_writes_it() {
             rows(cells, " ", |at, row| {
                 format!("{row}\n{}", if at % 3 == 0 { "------+------\n" } else { "" })
             }),
+            rows(cells, " ", |at, row| format!("{at}. {row}\n")),
+            rows(cells, " ", |at, row| format!("{at}) {row}\n")),
+            rows(cells, " ", |_, row| format!("- {row}\n")),
+            rows(cells, " ", |_, row| format!("* {row}\n")),
+            rows(&cells.replace('.', "0"), ", ", |_, row| format!("- [{row}]\n")),
+            rows(cells, " ", |_, row| row.replace('4', "**4**") + "\n"),
+            rows(cells, " | ", |_, row| format!("| {} |\n", row.replace('3', "**3**"))),
             rows(cells, " & ", |_, row| format!("{row} \\\\\n\\hline\n")),
             rows(cells, " | ", |_, row| format!("| {row} |\n")),
             format!("|{numbers}\n|{rule}\n") + &rows(cells, " | ", |_, row| format!("| {row} |\n")),
@@ -54,6 +61,19 @@ fn a_board_is_found_however_a_reply_writes_it() {
             assert_eq!(found_in(&text), [cells], "{text}");
         }
     }
+}
+
+#[test]
+fn cells_that_look_like_markdown_stay_cells() {
+    assert_eq!(found_in("Try:\n1. ..\n.. 2.\n.3 ..\n.. .4\n"), ["1.....2..3.....4"]);
+    let boxes = |_, row: &str| format!("{} {} {}\n", &row[..3], &row[3..6], &row[6..]);
+    let puzzle = PUZZLE.replacen("53", "13", 1);
+    assert_eq!(found_in(&rows(&puzzle, "", boxes)), [&puzzle[..]]);
+    for blank in ["-", "*"] {
+        let spaced = rows(&PUZZLE.replace('.', blank), " ", |_, row| format!("{row}\n"));
+        assert_eq!(found_in(&spaced), [PUZZLE]);
+    }
+    assert_eq!(found_in(&grid(&PUZZLE.replace('.', "*"))), [PUZZLE]);
 }
 
 #[test]

@@ -83,3 +83,35 @@ fn a_quote_that_never_closes_is_reported_where_it_opens_and_costs_no_other_row()
     let endless = format!("id,puzzle\n1,\"{}", "text\n".repeat(300_000));
     assert_starts(&boards(endless), &["f:2: the field whose quote opens on this line is longer"]);
 }
+
+#[test]
+fn a_row_whose_fields_have_moved_is_never_judged_by_another_column() {
+    let wrong = SOLUTION.replacen('4', "1", 1);
+    let options = Options { answer_column: Some("prediction".into()), ..judging() };
+    for (header, row, found) in [
+        ("puzzle,note,solution,prediction", format!("{PUZZLE},x, y,{SOLUTION},{wrong}"), 5),
+        ("note,puzzle,solution,prediction", format!("x, y,{PUZZLE},{SOLUTION},{wrong}"), 5),
+        ("puzzle,note,prediction,solution", format!("{PUZZLE},{wrong},{SOLUTION}"), 3),
+    ] {
+        let fault = format!("2: {found} fields, but the header has 4, so it is not clear");
+        assert_starts(&boards_with(format!("{header}\n{row}\n"), &options), &[&fault]);
+    }
+}
+
+#[test]
+fn a_row_with_a_field_too_many_is_read_with_a_warning() {
+    let text = format!("puzzle,answer,note\n{PUZZLE},{SOLUTION},x, y\n{PUZZLE},{SOLUTION},x,\n");
+    let [surplus, trailing] = &entries(text)[..] else { panic!("not two boards") };
+    assert_eq!((&show(surplus)[..], &surplus.answer[..]), (PUZZLE, SOLUTION.as_bytes()));
+    let warning = "4 fields, but the header has 3: quote any that holds a ','";
+    assert_eq!((surplus.warning.as_deref(), &trailing.warning), (Some(warning), &None));
+}
+
+#[test]
+fn a_column_of_progress_is_the_answer_only_if_it_holds_a_board() {
+    let game = PUZZLE.replacen('.', "4", 1);
+    for (progress, answer) in [(&game[..], &game[..]), ("in review", "")] {
+        let found = entries(format!("puzzle,progress\n{PUZZLE},{progress}\n"));
+        assert_eq!((&found[0].answer[..], found[0].lacks_answer), (answer.as_bytes(), false));
+    }
+}
