@@ -63,7 +63,8 @@ impl Operation for Explain {
 impl Explain {
     async fn explain(self, stub: Stub, request: ExplainRequest) -> Result<Vec<Explained>, Status> {
         let mut explanation = call(&stub, &request).await?;
-        let mut is_of_game = !request.progress.is_empty();
+        let is_broken = explanation.ending == Some(Ending::NoSingleSolution);
+        let mut is_of_game = !request.progress.is_empty() && !is_broken;
         let is_finished =
             explanation.ending == Some(Ending::Solved) && explanation.steps.is_empty();
         if self.restarts_finished_games && is_of_game && is_finished {

@@ -101,6 +101,35 @@ fn a_resumed_job_has_the_status_of_the_whole_run() {
 }
 
 #[test]
+fn a_job_whose_boards_have_other_rules_is_not_resumed() {
+    let folder = TempDir::new().unwrap();
+    let killers = |seed| run(&["generate", "--style=killer", "--size=4", "-n2", seed], "").stdout;
+    let (ours, others) = (killers("--seed=1"), killers("--seed=2"));
+    for command in READERS {
+        let whole = run(&[command, &["-f", "jsonl"]].concat(), &ours).stdout;
+        let out = file(&folder, "out", &lines(&[whole.lines().next().unwrap()]));
+        let resume = [command, &["-f", "jsonl", "-o", &out, "--resume"]].concat();
+        run(&resume, &others).assert_failed("cannot resume");
+        assert!(run(&resume, &ours).stderr.contains("1 board in"), "{command:?}");
+    }
+}
+
+#[test]
+fn a_broken_puzzle_is_shown_itself_and_not_by_its_stored_solution() {
+    let broken = EASY.replacen('.', "1", 1);
+    let ended = run(&["explain"], &format!("{broken} {EASY_SOLUTION}\n"));
+    assert!(ended.stdout.starts_with(&format!("{broken} unsolvable")), "{ended:?}");
+}
+
+#[test]
+fn a_table_from_which_every_board_is_dropped_keeps_its_header() {
+    let folder = TempDir::new().unwrap();
+    let whole = run(&["dedup", "-f", "csv"], EASY).stdout;
+    let ended = run(&["dedup", "-f", "csv", "--against", &file(&folder, "old", EASY)], EASY);
+    assert_eq!(ended.stdout, lines(&[whole.lines().next().unwrap()]));
+}
+
+#[test]
 fn a_job_with_other_columns_is_not_resumed() {
     let folder = TempDir::new().unwrap();
     let input = format!("puzzle,source\n{EASY},a\n");

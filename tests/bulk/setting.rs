@@ -121,7 +121,7 @@ fn a_book_has_a_title_and_numbered_sheets() {
     assert_eq!(page.matches("<h1>&lt;Mum&gt; &amp; I</h1>").count(), 5);
     assert!(page.contains("<title>&lt;Mum&gt; &amp; I</title>") && !page.contains("<Mum>"));
 
-    book(&["--title=Mine"]).assert_failed("add --format html");
+    book(&["--title=Mine"]).assert_failed("with --format html");
     book(&["-fhtml", "--per-page=0"]).assert_failed("1..=12");
     book(&["-fhtml", "--title", &"x".repeat(81)]).assert_failed("81 characters");
 }

@@ -127,8 +127,8 @@ pub(super) struct Last {
 }
 
 impl Last {
-    /// Whether it is the result for a board and its answer. The file's name may differ, since
-    /// files move.
+    /// Whether it is the result for a board, its rules and its answer. The file's name may differ,
+    /// since files move.
     pub fn is_for(&self, subject: &Subject<'_>) -> bool {
         let (header, mut record) = (Header::of::<Subject<'_>>((), &[]), Vec::new());
         match self.format {
@@ -137,7 +137,9 @@ impl Last {
         }
         let own = parse(self.format, &header.line(), &record);
         let agrees = |name| self.fields.get(name).is_none_or(|old| own.get(name) == Some(old));
+        let is_equal = |name| self.fields.get(name) == own.get(name);
         ["line", "id", "puzzle", "answer"].into_iter().all(agrees)
+            && (self.format == Format::Csv || ["regions", "rules"].into_iter().all(is_equal))
     }
 }
 

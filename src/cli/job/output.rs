@@ -241,6 +241,8 @@ impl<O: Outcome> Output<O> {
     /// Writes all that is left, and says how the job has ended.
     pub(super) fn close(&mut self, ended: Result<(), Stop>) -> Result<(), Stop> {
         if self.written > 0 {
+            // A table has its header even if no board had a result to write.
+            self.buffer.append(&mut self.opening);
             self.sink.close(&mut self.buffer);
         }
         let ended = self.flush().and(ended);
@@ -289,9 +291,8 @@ impl<O: Outcome> Output<O> {
     }
 }
 
-const LOST_VARIANT: &str = "this format cannot state a board's boxes or rules: use -f jsonl. \
-                            With --box and --rule, a reader can be told the boxes and whole-board \
-                            rules again, but not cages or regions";
+const LOST_VARIANT: &str = "this format cannot state a board's boxes, regions or rules, so it will \
+                            read back as another puzzle: use -f jsonl";
 
 fn has_contents(file: &Metadata) -> bool {
     file.is_file() && file.len() > 0

@@ -160,6 +160,7 @@ impl Record for Subject<'_> {
     fn columns((): (), columns: &mut impl Columns<Self>) {
         source_columns(columns);
         columns.board("answer", |row| Cells::Symbols(row.answer));
+        rule_columns(columns);
     }
 }
 

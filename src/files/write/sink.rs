@@ -58,7 +58,10 @@ impl Sink {
     /// Sets the title and the layout of a book, which the other formats do not have.
     pub fn with_edition(self, edition: Edition) -> Result<Self, String> {
         if self.format != Format::Html && (edition.title.is_some() || edition.per_page.is_some()) {
-            return Err("--title and --per-page are for a book: add --format html".into());
+            return Err(
+                "--title and --per-page are for a book, from generate or solve with --format html"
+                    .into(),
+            );
         }
         Ok(Self { book: Book::new(edition), ..self })
     }

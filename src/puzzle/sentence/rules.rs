@@ -94,11 +94,7 @@ impl Teller<'_> {
         let rest = if sum.subtracted.is_empty() {
             format!("leave out {inside}, which must {} {}", make(sum.added), sum.total)
         } else if sum.added.is_empty() {
-            format!(
-                "fill it and stick out at {outside}, which must {} {}",
-                make(sum.subtracted),
-                -sum.total
-            )
+            format!("stick out at {outside}, which must {} {}", make(sum.subtracted), -sum.total)
         } else {
             let gap = match sum.total.cmp(&0) {
                 Ordering::Less => format!("{} less than", -sum.total),
@@ -110,8 +106,9 @@ impl Teller<'_> {
             )
         };
         let (extent, total) = (self.extent(&area.extent), area.whole.total);
+        let known = total - sum.total;
         format!(
-            "The digits of {extent} add up to {total}. The {sums} and filled cells there {rest}"
+            "The digits of {extent} add up to {total}. The {sums} and filled cells there come to {known}, and {rest}"
         )
     }
 
