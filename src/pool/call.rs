@@ -12,7 +12,7 @@ use super::{
     lock::lock,
     memory::Account,
     owner::Owner,
-    schedule::Entry,
+    schedule::{Entry, Kind},
     seats::Seats,
     turn::{Effort, Task},
 };
@@ -52,7 +52,7 @@ impl<T> Sender<T> {
 
     pub fn submit(&self, task: impl Task) {
         let (owner, submitted) = (Arc::clone(&self.owner), Some(Instant::now()));
-        let entry = Entry { task: Box::new(task), owner, submitted, is_slow: false };
+        let entry = Entry { task: Box::new(task), owner, submitted, kind: Kind::Quick };
         self.seats.workers.update(|schedule| schedule.submit(entry));
     }
 

@@ -1,11 +1,15 @@
 //! Whose task runs next.
 //!
 //! The client that has had least time for its weight goes first. A client's calls take turns, and
-//! one that has yet to use a whole turn goes before the others.
+//! one that has yet to use a whole turn goes before the others. Before them all goes a search that
+//! must give up its seat, because another waits for that.
 
 use std::{
     collections::{BTreeSet, HashMap, VecDeque},
-    sync::{Arc, atomic::Ordering::Relaxed},
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
     time::{Duration, Instant},
 };
 
@@ -24,7 +28,21 @@ pub(super) struct Entry {
     pub owner: Arc<Owner>,
     /// When it was submitted, until its first turn.
     pub submitted: Option<Instant>,
-    pub is_slow: bool,
+    pub kind: Kind,
+}
+
+pub(super) enum Kind {
+    Quick,
+    /// A search on a seat. Whoever sets `must_leave` then calls [`Schedule::hurry`].
+    Seated {
+        must_leave: Arc<AtomicBool>,
+    },
+}
+
+impl Entry {
+    fn must_leave(&self) -> bool {
+        matches!(&self.kind, Kind::Seated { must_leave } if must_leave.load(Relaxed))
+    }
 }
 
 pub(super) struct Taken {
@@ -51,6 +69,8 @@ struct Calls {
 pub(super) struct Schedule {
     next_id: u64,
     queues: HashMap<u64, Queue>,
+    /// The searches that need a turn to give up their seats. The seats bound this.
+    leaving: VecDeque<Entry>,
     /// The clients that have a ready task.
     clients: HashMap<u64, Calls>,
     /// The same clients, by their virtual time.
@@ -80,16 +100,23 @@ impl Schedule {
 
     /// Forgets a call, and gives its tasks, to be dropped outside the lock.
     pub fn close(&mut self, owner: &Owner) -> Option<Queue> {
-        let (queue, share) = (self.queues.remove(&owner.id)?, owner.account.share());
-        if !queue.ready.is_empty()
-            && let Some(calls) = self.clients.get_mut(&share.id)
-        {
-            calls.urgent.retain(|&id| id != owner.id);
-            calls.rota.retain(|&id| id != owner.id);
+        let queue = self.queues.remove(&owner.id)?;
+        if !queue.ready.is_empty() {
             self.ready -= queue.ready.len();
-            self.forget_if_idle(share);
+            self.take_off_rota(owner);
         }
         Some(queue)
+    }
+
+    /// Gives the next turns to those of a call's searches that must leave their seats.
+    pub fn hurry(&mut self, owner: &Owner) {
+        let Some(queue) = self.queues.get_mut(&owner.id) else { return };
+        let (leaving, staying) = queue.ready.drain(..).partition(Entry::must_leave);
+        queue.ready = staying;
+        self.leaving.extend(leaving);
+        if queue.ready.is_empty() {
+            self.take_off_rota(owner);
+        }
     }
 
     /// Gives the task back if its call has closed, to be dropped outside the lock.
@@ -100,12 +127,19 @@ impl Schedule {
     /// Like [`Self::submit`], for a task whose turn is over. A quick one goes first, so that a call
     /// never has more of them under way than there are workers. A slow one must not hold them up.
     pub fn put_back(&mut self, entry: Entry) -> Option<Entry> {
-        let place = if entry.is_slow { VecDeque::push_back } else { VecDeque::push_front };
+        let place = match entry.kind {
+            Kind::Quick => VecDeque::push_front,
+            Kind::Seated { .. } => VecDeque::push_back,
+        };
         self.make_ready(entry, place)
     }
 
     /// Takes the next task, from the urgent calls first if `urgent_first`.
     pub fn take(&mut self, urgent_first: bool) -> Option<Taken> {
+        if let Some(entry) = self.leaving.pop_front() {
+            self.ready -= 1;
+            return Some(Taken { entry, is_urgent: false });
+        }
         let &(time, client) = self.ranking.first()?;
         self.now = self.now.max(time);
         let Calls { urgent, rota } = self.clients.get_mut(&client)?;
@@ -163,6 +197,11 @@ impl Schedule {
     ) -> Option<Entry> {
         let (id, share) = (entry.owner.id, entry.owner.account.share());
         let Some(queue) = self.queues.get_mut(&id) else { return Some(entry) };
+        self.ready += 1;
+        if entry.must_leave() {
+            self.leaving.push_back(entry);
+            return None;
+        }
         if queue.ready.is_empty() {
             let calls = self.clients.entry(share.id).or_insert_with(|| {
                 catch_up(share, self.now);
@@ -172,8 +211,17 @@ impl Schedule {
             if queue.used < SLICE { &mut calls.urgent } else { &mut calls.rota }.push_back(id);
         }
         place(&mut queue.ready, entry);
-        self.ready += 1;
         None
+    }
+
+    /// For a call that has no ready task left.
+    fn take_off_rota(&mut self, owner: &Owner) {
+        let share = owner.account.share();
+        if let Some(calls) = self.clients.get_mut(&share.id) {
+            calls.urgent.retain(|&id| id != owner.id);
+            calls.rota.retain(|&id| id != owner.id);
+            self.forget_if_idle(share);
+        }
     }
 
     fn forget_if_idle(&mut self, share: &Share) {

@@ -11,7 +11,7 @@ use std::{
     panic::{AssertUnwindSafe, catch_unwind},
     sync::{
         Arc, Mutex, MutexGuard,
-        atomic::Ordering::SeqCst,
+        atomic::{AtomicBool, Ordering::SeqCst},
         mpsc::{Receiver, SyncSender, sync_channel},
     },
     time::{Duration, Instant},
@@ -23,7 +23,7 @@ use super::{
     lock::lock,
     memory::{Memory, Reservation},
     owner::Owner,
-    schedule::Entry,
+    schedule::{Entry, Kind},
     seating::{Client, Need, Ruling, SearchId, Seating},
     stage::Stage,
     threads::Threads,
@@ -57,6 +57,12 @@ struct Waiting {
     _counted: Queued,
 }
 
+/// A search that is under way.
+struct Sitting {
+    owner: Arc<Owner>,
+    must_leave: Arc<AtomicBool>,
+}
+
 struct Queued(Gauge);
 
 impl Drop for Queued {
@@ -79,6 +85,7 @@ struct State {
     last_id: SearchId,
     /// Those that the seating knows of.
     waiting: HashMap<SearchId, Waiting>,
+    sitting: HashMap<SearchId, Sitting>,
     by_call: HashMap<u64, Searches>,
 }
 
@@ -87,6 +94,20 @@ impl State {
         let Job { id, client, need, .. } = waiting.job;
         self.seating.wait(id, client, need);
         self.waiting.insert(id, waiting);
+    }
+
+    /// Marks the searches that the seating has dismissed since the last time, and gives their calls.
+    fn newly_dismissed(&self) -> Vec<Arc<Owner>> {
+        let mut owners = Vec::new();
+        for (id, seated) in &self.seating.seated {
+            if seated.must_leave
+                && let Some(sitting) = self.sitting.get(id)
+                && !sitting.must_leave.swap(true, SeqCst)
+            {
+                owners.push(Arc::clone(&sitting.owner));
+            }
+        }
+        owners
     }
 }
 
@@ -101,7 +122,13 @@ impl Seats {
     pub fn start(workers: Arc<Workers>, memory: Arc<Memory>) -> io::Result<Arc<Self>> {
         let seating = Seating::new(workers.count());
         let threads = Threads::start(seating.seats())?;
-        let state = State { seating, last_id: 0, waiting: HashMap::new(), by_call: HashMap::new() };
+        let state = State {
+            seating,
+            last_id: 0,
+            waiting: HashMap::new(),
+            sitting: HashMap::new(),
+            by_call: HashMap::new(),
+        };
         Ok(Arc::new(Self { workers, memory, threads, state: Mutex::new(state) }))
     }
 
@@ -162,23 +189,34 @@ impl Seats {
         Waiting { job, since: Instant::now(), _counted: Queued(queued_tasks) }
     }
 
-    /// Starts the searches that now have a place.
+    /// Starts the searches that now have a place, and hurries those that must give way.
     fn settle(self: &Arc<Self>, mut state: MutexGuard<'_, State>) {
-        let ids = state.seating.settle();
-        let starting: Vec<_> = ids.iter().filter_map(|id| state.waiting.remove(id)).collect();
+        let mut starting = Vec::new();
+        for id in state.seating.settle() {
+            let Some(waiting) = state.waiting.remove(&id) else { continue };
+            let (owner, must_leave) = (Arc::clone(&waiting.job.owner), Arc::default());
+            state.sitting.insert(id, Sitting { owner, must_leave: Arc::clone(&must_leave) });
+            starting.push((waiting, must_leave));
+        }
+        let dismissed = state.newly_dismissed();
         drop(state);
-        for waiting in starting {
+        for owner in dismissed {
+            self.workers.update(|schedule| schedule.hurry(&owner));
+        }
+        for (waiting, must_leave) in starting {
             let this = Arc::clone(self);
-            self.threads.run(Box::new(move || this.sit(waiting)));
+            self.threads.run(Box::new(move || this.sit(waiting, must_leave)));
         }
     }
 
     /// Makes one attempt at a search, on its own thread.
-    fn sit(self: Arc<Self>, Waiting { mut job, since, _counted: counted }: Waiting) {
+    fn sit(self: Arc<Self>, waiting: Waiting, must_leave: Arc<AtomicBool>) {
+        let Waiting { mut job, since, _counted: counted } = waiting;
         let ((turns_out, turns), (turns_back, returned)) = (sync_channel(1), sync_channel(1));
         let task = Box::new(Lender { turns: turns_out, returned });
         let owner = Arc::clone(&job.owner);
-        let entry = Entry { task, owner, submitted: Some(since), is_slow: true };
+        let entry =
+            Entry { task, owner, submitted: Some(since), kind: Kind::Seated { must_leave } };
         self.workers.update(|schedule| schedule.submit(entry));
         drop(counted);
         let Ok(turn) = turns.recv() else { return self.leave(job, false) };
@@ -209,6 +247,7 @@ impl Seats {
     /// Frees a search's seat. It waits for another if it is `unfinished`, and still wanted.
     fn leave(self: &Arc<Self>, job: Job, unfinished: bool) {
         let mut state = self.state();
+        state.sitting.remove(&job.id);
         if unfinished && !job.owner.is_cancelled() {
             state.offer(self.queue(job));
             return self.settle(state);
@@ -275,10 +314,11 @@ impl Seat<'_> {
             let before = state.seating.seated.get(&self.id).and_then(|seated| seated.held);
             let ruling = state.seating.ask(self.id, self.need);
             let after = state.seating.seated.get(&self.id).and_then(|seated| seated.held);
-            if before.map(|place| place.tier) == after.map(|place| place.tier) {
-                drop(state);
-            } else {
+            let has_moved = before.map(|place| place.tier) != after.map(|place| place.tier);
+            if has_moved || ruling == Ruling::Wait {
                 self.seats.settle(state);
+            } else {
+                drop(state);
             }
             match ruling {
                 Ruling::GoOn => break,

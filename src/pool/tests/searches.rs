@@ -68,6 +68,30 @@ async fn the_client_that_holds_most_gives_way_to_another() {
 }
 
 #[tokio::test]
+async fn a_search_gives_way_even_while_other_tasks_take_all_its_calls_turns() {
+    let (pool, [hog, other]) = pool(1, 64);
+    // Each call offers two searches, so these fill the four trial seats.
+    let busy_calls = [(); 2].map(|()| pool.call::<()>(&hog, Work::Other));
+    for call in &busy_calls {
+        call.sender().submit(|_: &mut Turn| Progress::Yield);
+        for _ in 0..2 {
+            call.sender().set_aside(|effort| {
+                loop {
+                    effort.allow(0)?;
+                }
+            });
+        }
+    }
+    let mut newcomer = pool.call(&other, Work::Other);
+    let sender = newcomer.sender().clone();
+    newcomer.sender().set_aside(move |_| {
+        sender.send(());
+        Ok(())
+    });
+    assert_eq!(next(&mut newcomer).await, Ok(()));
+}
+
+#[tokio::test]
 async fn no_more_searches_run_at_once_than_there_are_workers() {
     let (pool, [client]) = pool(1, 64);
     let running = Arc::new(AtomicBool::new(false));
