@@ -3,6 +3,8 @@
 //!
 //!     cargo bench --bench soak [-- SECONDS [MIB]]
 //!
+//! A small budget holds fewer connections than that, so it gets fewer clients and streams.
+//!
 //! It fails on a wrong answer, an unexpected status, a panic, too much memory, or a gauge that does
 //! not return to zero. It needs Linux.
 
@@ -42,9 +44,9 @@ async fn main() {
     }
     let mut numbers = env::args().filter_map(|word| word.parse().ok());
     let length = Duration::from_secs(numbers.next().unwrap_or(300));
-    let budget_mib = numbers.next().unwrap_or(512) as f64;
+    let mib = numbers.next().unwrap_or(512);
     let daemon = Arc::new(Daemon::start(&[
-        &format!("--max-memory={budget_mib}MiB"),
+        &format!("--max-memory={mib}MiB"),
         "--max-streams=320",
         "--max-unary-calls=64",
         "--workers=2",
@@ -52,10 +54,13 @@ async fn main() {
     ]));
     let threads = daemon.metric("process_threads", &[]);
 
-    let hog = Hog::streams(HOG_STREAMS, large_gzip_request()).start(&daemon);
+    // The daemon takes two connections for each MiB. These leave an eighth for reconnecting.
+    let (clients, hog_streams) = (CLIENTS.min(mib), HOG_STREAMS.min(mib as usize * 3 / 4));
+    println!("{clients} clients, and one with {hog_streams} streams");
+    let hog = Hog::streams(hog_streams, large_gzip_request()).start(&daemon);
     let end = Instant::now() + length;
     let clients: JoinSet<_> =
-        (0..CLIENTS).map(|seed| client::run(Arc::clone(&daemon), seed, end)).collect();
+        (0..clients).map(|seed| client::run(Arc::clone(&daemon), seed, end)).collect();
     let tallies = timeout(length + Duration::from_secs(60), clients.join_all())
         .await
         .expect("no client hangs");
@@ -85,7 +90,7 @@ async fn main() {
         daemon.peak_memory(),
         daemon.metric("process_resident_memory_bytes", &[]) / f64::from(1 << 20),
     );
-    println!("{calls} calls; peak {peak:.0} MiB of {budget_mib}, {left:.0} MiB ten seconds after");
+    println!("{calls} calls; peak {peak:.0} MiB of {mib}, {left:.0} MiB ten seconds after");
     print!("load average: {}", fs::read_to_string("/proc/loadavg").unwrap());
-    assert!(peak < budget_mib && left < IDLE_MIB);
+    assert!(peak < mib as f64 && left < IDLE_MIB);
 }
