@@ -1,5 +1,7 @@
 //! Cells as a file writes them, and what they mean in each alphabet.
 
+use std::{array, sync::LazyLock};
+
 use crate::{
     board::{Board, Rules, Shape},
     files::Alphabet,
@@ -84,7 +86,8 @@ pub(super) fn is_plain(text: &[u8]) -> bool {
         return false;
     }
     if side > 9 {
-        return text.iter().all(|&code| code.is_ascii_alphanumeric() || is_blank(code));
+        let meanings = &MEANINGS.standard;
+        return text.iter().all(|&code| code.is_ascii_graphic() && meanings[code as usize] != NONE);
     }
     // Zeros beside another blank may be values, so a plain board has only one kind.
     let is_digit = |code: u8| code.wrapping_sub(b'1') < side;
@@ -125,23 +128,59 @@ pub(super) fn ordinal(code: u8) -> Option<u8> {
     }
 }
 
+/// The cell that each code stands for, or [`NONE`]. A large board mixes digits, letters and blanks
+/// at random, and to branch on each would take longer than to solve it.
+struct Meanings {
+    standard: [u8; 256],
+    from_zero: [u8; 256],
+    letters: [u8; 256],
+    letters_with_x: [u8; 256],
+}
+
+const NONE: u8 = u8::MAX;
+
+/// In letters, X is a value from this side up.
+const SIDE_WITH_X: usize = 24;
+
+static MEANINGS: LazyLock<Meanings> = LazyLock::new(|| {
+    let table = |alphabet: Alphabet, has_x| {
+        array::from_fn(|code| alphabet.meaning(code as u8, has_x).unwrap_or(NONE))
+    };
+    Meanings {
+        standard: table(Alphabet::Standard, false),
+        from_zero: table(Alphabet::FromZero, false),
+        letters: table(Alphabet::Letters, false),
+        letters_with_x: table(Alphabet::Letters, true),
+    }
+});
+
 impl Alphabet {
     /// The cell that a code stands for: 0 for a blank, or a digit up to `side`.
+    #[inline]
     pub(super) fn cell(self, code: u8, side: usize) -> Option<u8> {
+        let meanings = match self {
+            Self::Standard => &MEANINGS.standard,
+            Self::FromZero => &MEANINGS.from_zero,
+            Self::Letters if side < SIDE_WITH_X => &MEANINGS.letters,
+            Self::Letters => &MEANINGS.letters_with_x,
+        };
+        Some(meanings[code as usize]).filter(|&cell| usize::from(cell) <= side)
+    }
+
+    fn meaning(self, code: u8, has_x: bool) -> Option<u8> {
         let is_value = match self {
             Self::Standard => false,
             Self::FromZero => code == b'0',
-            Self::Letters => side >= 24 && code | 0x20 == b'x',
+            Self::Letters => has_x && code | 0x20 == b'x',
         };
         if !is_value && (is_blank(code) || code == EMPTY) {
             return Some(0);
         }
-        let digit = match self {
+        Some(match self {
             Self::Standard => ordinal(code)?,
             Self::FromZero => ordinal(code)? + 1,
             Self::Letters => ordinal(code).filter(|_| code.is_ascii_alphabetic())? - 9,
-        };
-        Some(digit).filter(|&digit| usize::from(digit) <= side)
+        })
     }
 }
 
@@ -239,7 +278,8 @@ impl Cells {
     }
 
     pub fn blanks(&self) -> usize {
-        self.count(|code| is_blank(code) || code == EMPTY)
+        let meanings = &MEANINGS.standard;
+        self.count(|code| meanings[code as usize] == 0)
     }
 
     /// The number of cells that a board in digits or numbers could hold.
@@ -302,7 +342,7 @@ impl Cells {
         let letters = !is_zero_based
             && fits(Alphabet::Letters)
             && (side > 9 || self.len() - self.blanks() >= side);
-        if letters && side >= 24 && (1..other_blanks).contains(&xs) {
+        if letters && side >= SIDE_WITH_X && (1..other_blanks).contains(&xs) {
             return vec![Alphabet::Letters];
         }
         let standard = !is_zero_based && fits(Alphabet::Standard);
